@@ -1,0 +1,99 @@
+# make deps demo    install the packages, build, and show a report
+# make deps test    run the tests
+VERSION = 0.1.0
+PREFIX ?= /usr/local
+BUILD ?= build
+CFLAGS ?= -O2 -g
+# For the tools alone, such as -fsanitize=address: the runtime lives inside other programs.
+TOOL_FLAGS ?=
+
+ifeq ($(filter -j%,$(MAKEFLAGS)),)
+MAKEFLAGS += -j$(shell nproc)
+endif
+
+PACKAGES = glib-2.0 libdw libelf json-c
+WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat-security -Wundef
+BASE_FLAGS = -std=gnu11 -D_GNU_SOURCE -I. $(WARNINGS)
+# Expanded late, so that `make deps` can install the packages first.
+TOOL_CPPFLAGS = -DLINECOST_VERSION='"$(VERSION)"' \
+	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES)))
+TOOL_LIBS = $(shell pkg-config --libs $(PACKAGES)) -l:libsupc++.a -lm
+# No debug information, so that a static runtime is never taken for the user's code; no calls that
+# the compiler invents, which a sanitizer would intercept; no canary, which needs thread storage.
+RUNTIME_FLAGS = -O2 -fPIC -fvisibility=hidden -fno-builtin -fno-stack-protector -U_FORTIFY_SOURCE \
+	-fasynchronous-unwind-tables
+# See runtime/stub/clang.c.
+WRAP = -Wl,--wrap=
+CLANG_WRAP = $(addprefix $(WRAP)llvm_,gcov_init gcda_start_file gcda_emit_function \
+	gcda_emit_arcs gcda_summary_info gcda_end_file)
+
+RUNTIME_SOURCES = $(wildcard runtime/*.c)
+STUB_SOURCES = $(wildcard runtime/stub/*.c)
+# The tools add recordings up with the runtime's own code.
+TOOL_SOURCES = $(wildcard tools/*/*.c instrument/*.c instrument/*/*.c) runtime/arena.c runtime/sys.c
+RUNTIME_OBJECTS = $(RUNTIME_SOURCES:%.c=$(BUILD)/guest/%.o)
+STUB_OBJECTS = $(STUB_SOURCES:%.c=$(BUILD)/guest/%.o)
+TOOL_OBJECTS = $(TOOL_SOURCES:%.c=$(BUILD)/host/%.o)
+LIBRARIES = $(addprefix $(BUILD)/lib/liblinecost,.so.1 .so .a _stub.a _static.a)
+
+.PHONY: all deps demo install uninstall clean
+all: $(BUILD)/bin/linecost $(LIBRARIES)
+
+# `make deps GOAL` must finish installing before it compiles anything.
+AFTER_DEPS = $(filter deps,$(MAKECMDGOALS))
+
+$(BUILD)/guest/%.o: %.c Makefile | $(AFTER_DEPS)
+	@mkdir -p $(@D)
+	$(CC) $(BASE_FLAGS) $(RUNTIME_FLAGS) $(WERROR) -MMD -c $< -o $@
+
+$(BUILD)/host/%.o: %.c Makefile | $(AFTER_DEPS)
+	@mkdir -p $(@D)
+	$(CC) $(BASE_FLAGS) $(TOOL_CPPFLAGS) $(CPPFLAGS) $(CFLAGS) $(TOOL_FLAGS) $(WERROR) -MMD -c $< -o $@
+
+$(BUILD)/bin/linecost: $(TOOL_OBJECTS)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(TOOL_FLAGS) $(LDFLAGS) $^ -o $@ $(TOOL_LIBS)
+
+# Bound at load, as a signal handler must not enter the loader; never unloaded, as it has handlers.
+$(BUILD)/lib/liblinecost.so.1: $(RUNTIME_OBJECTS)
+	@mkdir -p $(@D)
+	$(CC) -shared -Wl,-soname,$(@F),-z,now,-z,nodelete,-Bsymbolic $^ -o $@
+
+# One object, so that a static program gets all of it, and none of its inner names.
+$(BUILD)/guest/whole.o: $(RUNTIME_OBJECTS)
+	$(LD) -r $^ -o $@
+	objcopy --localize-hidden $@
+
+$(BUILD)/lib/liblinecost_static.a: $(BUILD)/guest/whole.o
+$(BUILD)/lib/liblinecost_stub.a: $(STUB_OBJECTS)
+$(BUILD)/lib/liblinecost_%.a:
+	@mkdir -p $(@D)
+	rm -f $@ && $(AR) rcs $@ $^
+
+$(BUILD)/lib/liblinecost.so $(BUILD)/lib/liblinecost.a: $(BUILD)/lib/%: runtime/%.ld
+	install -D -m 644 $< $@
+
+install: all
+	install -D -t "$(DESTDIR)$(PREFIX)/bin" $(BUILD)/bin/linecost
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/lib" $(LIBRARIES)
+	install -d "$(DESTDIR)$(PREFIX)/lib/pkgconfig"
+	sed -e 's|@PREFIX@|$(PREFIX)|; s|@VERSION@|$(VERSION)|; s|@CLANG_WRAP@|$(CLANG_WRAP)|' \
+		runtime/linecost.pc.in >"$(DESTDIR)$(PREFIX)/lib/pkgconfig/linecost.pc"
+	if [ -z "$(DESTDIR)" ] && [ "$$(id -u)" = 0 ]; then ldconfig; fi
+
+deps:
+	tests/deps
+
+demo: all
+	@mkdir -p $(BUILD)/demo
+	gcc -O2 -g -fprofile-arcs -ftest-coverage samples/swap_sort.c -o $(BUILD)/demo/swap_sort \
+		-L$(BUILD)/lib -Wl,-rpath,'$$ORIGIN/../lib' -llinecost
+	@rm -rf $(BUILD)/demo/*.gcda $(BUILD)/demo/*.linecost
+	$(BUILD)/demo/swap_sort
+	$(BUILD)/bin/linecost $(BUILD)/demo/swap_sort
+
+clean:
+	rm -rf $(BUILD)
+
+-include tests/tests.mk
+-include $(RUNTIME_OBJECTS:.o=.d) $(STUB_OBJECTS:.o=.d) $(TOOL_OBJECTS:.o=.d)

@@ -1,0 +1,82 @@
+/* The x86-64 port of cpu.h. Everything here is signal-safe. */
+#include "cpu.h"
+
+#include "sys.h"
+
+#include <asm/prctl.h>
+
+void cpu_registers_from_context(struct cpu_registers *registers, const ucontext_t *context)
+{
+	static const uint8_t saved_as[CPU_REGISTERS] = {
+		REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP, REG_R8,
+		REG_R9,	 REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP,
+	};
+
+	for (int i = 0; i < CPU_REGISTERS; i++)
+		registers->value[i] = (uintptr_t)context->uc_mcontext.gregs[saved_as[i]];
+}
+
+bool cpu_at_syscall(const ucontext_t *context)
+{
+	const greg_t *saved = context->uc_mcontext.gregs;
+
+	/* The instruction leaves its return address in rcx; a restart backs up two bytes. */
+	return saved[REG_RCX] == saved[REG_RIP] || saved[REG_RCX] == saved[REG_RIP] + 2;
+}
+
+bool cpu_step_out_of_stub(struct cpu_registers *registers)
+{
+	uintptr_t sp = registers->value[CPU_SP];
+
+	if (!sys_readable(sp))
+		return false;
+	registers->value[CPU_PC] = *(const uintptr_t *)sp;
+	registers->value[CPU_SP] = sp + sizeof(uintptr_t);
+	return true;
+}
+
+void cpu_set_counter_offset(intptr_t offset)
+{
+	/* arch_prctl refuses a negative base, so use the instruction where the kernel allows it. */
+	if (offset < 0)
+		__asm__ volatile("wrgsbase %0" : : "r"(offset));
+	else
+		sys(arch_prctl, ARCH_SET_GS, offset);
+}
+
+__asm__(".text\n"
+	".globl cpu_call_on_stack\n"
+	".hidden cpu_call_on_stack\n"
+	".type cpu_call_on_stack, @function\n"
+	"cpu_call_on_stack:\n"
+	"	.cfi_startproc\n"
+	"	push %rbp\n"
+	"	.cfi_def_cfa_offset 16\n"
+	"	.cfi_offset %rbp, -16\n"
+	"	mov %rsp, %rbp\n"
+	"	.cfi_def_cfa_register %rbp\n"
+	"	mov %rcx, %rsp\n"
+	"	call *%rdx\n"
+	"	leave\n"
+	"	.cfi_def_cfa %rsp, 8\n"
+	"	ret\n"
+	"	.cfi_endproc\n"
+	".size cpu_call_on_stack, . - cpu_call_on_stack\n"
+
+	".globl cpu_clone\n"
+	".hidden cpu_clone\n"
+	".type cpu_clone, @function\n"
+	"cpu_clone:\n"
+	"	mov %rcx, %r9\n"
+	"	mov %rdx, %r10\n"
+	"	mov $56, %eax\n" /* clone */
+	"	syscall\n"
+	"	test %rax, %rax\n"
+	"	jz 1f\n"
+	"	ret\n"
+	"1:	xor %ebp, %ebp\n"
+	"	call *%r9\n"
+	"	xor %edi, %edi\n"
+	"	mov $60, %eax\n" /* exit */
+	"	syscall\n"
+	".size cpu_clone, . - cpu_clone\n");

@@ -1,0 +1,256 @@
+/* Which loaded file an address belongs to, found without the loader's locks. */
+#include "module.h"
+
+#include "recording.h"
+#include "sys.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+
+/* Weak, so that toolchains with an older libc of their own can link against the runtime. */
+#pragma weak _dl_find_object
+
+enum { PATH_BYTES = 4096 };
+
+static struct module program, vdso;
+static char program_path[PATH_BYTES];
+
+/* Returns the contents of the first such note, or NULL. */
+static const uint8_t *find_note(const struct image *image, const char *name, uint32_t type,
+				size_t *size_bytes)
+{
+	size_t name_bytes = bytes_length(name) + 1;
+
+	for (const ElfW(Phdr) *at = image->headers; at < image->headers + image->count; at++) {
+		const uint8_t *notes = (const uint8_t *)(image->bias + at->p_vaddr);
+		size_t unit = at->p_align == 8 ? 8 : 4, offset = 0;
+
+		while (at->p_type == PT_NOTE && offset + sizeof(ElfW(Nhdr)) <= at->p_memsz) {
+			const ElfW(Nhdr) *note = (const ElfW(Nhdr) *)(notes + offset);
+			size_t contents = ROUND_UP(offset + sizeof(*note) + note->n_namesz, unit);
+
+			offset = ROUND_UP(contents + note->n_descsz, unit);
+			if (offset <= at->p_memsz && note->n_type == type &&
+			    note->n_namesz == name_bytes &&
+			    bytes_equal(note + 1, name, name_bytes)) {
+				*size_bytes = note->n_descsz;
+				return notes + contents;
+			}
+		}
+	}
+	return NULL;
+}
+
+bool image_counters(const struct image *image, uintptr_t *start, uintptr_t *end)
+{
+	size_t size_bytes = 0;
+	const int32_t *offsets = (const int32_t *)find_note(image, LINECOST_NOTE_NAME,
+							    LINECOST_NOTE_TYPE, &size_bytes);
+
+	if (!offsets || size_bytes < 2 * sizeof(*offsets))
+		return false;
+	*start = (uintptr_t)&offsets[0] + (uintptr_t)(intptr_t)offsets[0];
+	*end = (uintptr_t)&offsets[1] + (uintptr_t)(intptr_t)offsets[1];
+	return true;
+}
+
+static void find_path(const struct image *image, char *path)
+{
+	struct text text = { .data = path, .size_bytes = PATH_BYTES };
+	const char *name = image->name;
+
+	if (!*name) {
+		if (!*program_path &&
+		    sys(readlinkat, AT_FDCWD, "/proc/self/exe", program_path, PATH_BYTES - 1) < 0)
+			text_add(&TEXT_IN(program_path), (const char *)getauxval(AT_EXECFN));
+		name = program_path;
+	}
+	if (*name != '/' && *name != '[' && sys(getcwd, path, PATH_BYTES) > 0) {
+		text.length = bytes_length(path);
+		text_add(&text, "/");
+	}
+	text_add(&text, name);
+}
+
+struct recording_id image_identify(const struct image *image, char path[static PATH_BYTES])
+{
+	struct recording_id id = { { 0 } };
+	struct stat status = { 0 };
+	size_t size_bytes = 0;
+	const uint8_t *build_id = find_note(image, "GNU", NT_GNU_BUILD_ID, &size_bytes);
+
+	find_path(image, path);
+	if (build_id) {
+		bytes_copy(&id, build_id, size_bytes < sizeof(id) ? size_bytes : sizeof(id));
+		return id;
+	}
+	sys(newfstatat, AT_FDCWD, path, &status, 0);
+	return recording_id_from_file((uint64_t)status.st_size,
+				      (uint64_t)status.st_mtim.tv_sec * NS_PER_S +
+					      (uint64_t)status.st_mtim.tv_nsec);
+}
+
+static const ElfW(Phdr) * find_segment(const struct image *image, uint32_t type, uintptr_t inside)
+{
+	for (const ElfW(Phdr) *at = image->headers; at < image->headers + image->count; at++)
+		if (at->p_type == type &&
+		    (!inside || inside - image->bias - at->p_vaddr < at->p_memsz))
+			return at;
+	return NULL;
+}
+
+static bool has_file_name(const char *path, const char *prefix)
+{
+	const char *name = path;
+
+	for (; *path; path++)
+		if (*path == '/')
+			name = path + 1;
+	return bytes_equal(name, prefix, bytes_length(prefix));
+}
+
+static void describe(struct module *module, const struct image *image, char *path)
+{
+	const ElfW(Phdr) *table = find_segment(image, PT_GNU_EH_FRAME, 0), *around = NULL;
+	size_t size_bytes = 0;
+
+	*module = (struct module){ .start = UINTPTR_MAX, .bias = image->bias };
+	for (const ElfW(Phdr) *at = image->headers; at < image->headers + image->count; at++) {
+		if (at->p_type != PT_LOAD)
+			continue;
+		if (module->start == UINTPTR_MAX)
+			module->start = image->bias + at->p_vaddr;
+		module->end = image->bias + at->p_vaddr + at->p_memsz;
+	}
+	if (table)
+		around = find_segment(image, PT_LOAD, image->bias + table->p_vaddr);
+	if (around)
+		eh_frame_from_header(&module->frames, image->bias + table->p_vaddr,
+				     image->bias + around->p_vaddr, around->p_memsz);
+	module->id = image_identify(image, path);
+	module->is_openmp = has_file_name(path, "libgomp.") || has_file_name(path, "libomp.");
+	module->id_in_memory = find_note(image, "GNU", NT_GNU_BUILD_ID, &size_bytes);
+	module->number = arena_module(&recording, &module->id, path);
+}
+
+static bool image_at(struct image *image, uintptr_t start, uintptr_t bias, const char *name)
+{
+	const ElfW(Ehdr) *header = (const ElfW(Ehdr) *)start;
+
+	if (!sys_readable(start) || !bytes_equal(header->e_ident, ELFMAG, SELFMAG) ||
+	    !sys_readable(start + header->e_phoff + header->e_phnum * sizeof(ElfW(Phdr))))
+		return false;
+	*image = (struct image){ (const ElfW(Phdr) *)(start + header->e_phoff), header->e_phnum,
+				 bias, name };
+	return true;
+}
+
+/* GCC links static programs without a search table, so only the file says where .eh_frame is. */
+static void find_frames_in_file(struct module *module, const char *path)
+{
+	static const char wanted[] = ".eh_frame";
+	long fd = sys(openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+	ElfW(Ehdr) header = { 0 };
+	ElfW(Shdr) names = { 0 }, section = { 0 };
+
+	if (fd < 0)
+		return;
+	sys(pread64, fd, &header, sizeof(header), 0);
+	sys(pread64, fd, &names, sizeof(names), header.e_shoff + header.e_shstrndx * sizeof(names));
+	for (size_t i = 0; i < header.e_shnum; i++) {
+		char name[sizeof(wanted)] = "";
+
+		sys(pread64, fd, &section, sizeof(section), header.e_shoff + i * sizeof(section));
+		sys(pread64, fd, name, sizeof(name), names.sh_offset + section.sh_name);
+		if (bytes_equal(name, wanted, sizeof(wanted)) && section.sh_flags & SHF_ALLOC) {
+			eh_frame_from_section(&module->frames, module->bias + section.sh_addr,
+					      section.sh_size);
+			break;
+		}
+	}
+	sys(close, fd);
+}
+
+void module_start(const struct image *image)
+{
+	static char path[PATH_BYTES];
+	uintptr_t vdso_start = getauxval(AT_SYSINFO_EHDR);
+	struct image vdso_image;
+
+	describe(&program, image, path);
+	if (!program.frames.size_bytes)
+		find_frames_in_file(&program, path);
+	if (image_at(&vdso_image, vdso_start, vdso_start, "[vdso]"))
+		describe(&vdso, &vdso_image, path);
+}
+
+static int number_image(struct dl_phdr_info *info, size_t size, void *address)
+{
+	static char path[PATH_BYTES];
+	struct image image = image_from_loader(info);
+	struct recording_id id;
+
+	(void)size;
+	if (!find_segment(&image, PT_LOAD, (uintptr_t)address))
+		return 0;
+	id = image_identify(&image, path);
+	return (int)arena_module(&recording, &id, path);
+}
+
+uint32_t module_number_at(uintptr_t address)
+{
+	return (uint32_t)dl_iterate_phdr(number_image, (void *)address);
+}
+
+static uint64_t hash_name(const char *name)
+{
+	uint64_t hash = 1;
+
+	while (*name)
+		hash = hash * 131 + (unsigned char)*name++;
+	return hash;
+}
+
+static bool holds(const struct module *module, uintptr_t address)
+{
+	return address >= module->start && address < module->end;
+}
+
+static bool is_same_file(const struct module *module, uintptr_t bias, uint64_t name_hash)
+{
+	return module->bias == bias && module->name_hash == name_hash &&
+	       (!module->id_in_memory || bytes_equal(module->id_in_memory, &module->id, 8));
+}
+
+const struct module *module_find(struct module_cache *cache, uintptr_t address)
+{
+	struct dl_find_object found;
+	const struct link_map *map;
+	struct module *module;
+	struct image image;
+	uint64_t name_hash;
+
+	if (holds(&program, address))
+		return &program;
+	if (holds(&vdso, address))
+		return &vdso;
+	if (!_dl_find_object || _dl_find_object((void *)address, &found) != 0)
+		return NULL;
+	map = found.dlfo_link_map;
+	if (!map) /* being unloaded */
+		return NULL;
+	name_hash = hash_name(map->l_name);
+	for (module = cache->entries; module < cache->entries + LENGTH(cache->entries); module++)
+		if (holds(module, address) && is_same_file(module, map->l_addr, name_hash))
+			return module;
+	/* For a file with gaps, glibc may give the start of one segment only. */
+	if (!image_at(&image, (uintptr_t)found.dlfo_map_start, map->l_addr, map->l_name) &&
+	    !image_at(&image, map->l_addr, map->l_addr, map->l_name))
+		return NULL;
+	module = &cache->entries[cache->next++ % LENGTH(cache->entries)];
+	describe(module, &image, cache->path);
+	module->name_hash = name_hash;
+	return module;
+}

@@ -1,0 +1,54 @@
+/* Which loaded file an address belongs to, found without the loader's locks. */
+#pragma once
+
+#include "eh_frame.h"
+#include "format.h"
+
+#include <link.h>
+
+/* A loaded file's program headers, and how far the file was moved. */
+struct image {
+	const ElfW(Phdr) * headers;
+	size_t count;
+	uintptr_t bias;
+	const char *name; /* as the loader has it: empty for the program */
+};
+
+struct module {
+	uintptr_t start, end, bias;
+	uint32_t number; /* in the recording */
+	struct eh_frame frames;
+	bool is_openmp;
+	/* These tell it from a later file at the same address. */
+	uint64_t name_hash;
+	const uint8_t *id_in_memory;
+	struct recording_id id;
+};
+
+/* One thread's recent lookups. Starts zeroed. */
+struct module_cache {
+	struct module entries[16];
+	unsigned next;
+	char path[4096];
+};
+
+static inline struct image image_from_loader(const struct dl_phdr_info *info)
+{
+	return (struct image){ info->dlpi_phdr, info->dlpi_phnum, info->dlpi_addr,
+			       info->dlpi_name };
+}
+
+/* Signal-safe. Writes the file's absolute path into `path` and returns its identity. */
+struct recording_id image_identify(const struct image *image, char path[static 4096]);
+
+/* Signal-safe. Whether the file was linked with the runtime, and if so where its counters lie. */
+bool image_counters(const struct image *image, uintptr_t *start, uintptr_t *end);
+
+/* Notes the program and the vDSO, once the recording is open. */
+void module_start(const struct image *program);
+
+/* For constructors. The recording's number for the file loaded at `address`, or 0. */
+uint32_t module_number_at(uintptr_t address);
+
+/* Signal-safe. Returns NULL for code of no file. The result lasts until the next call. */
+const struct module *module_find(struct module_cache *cache, uintptr_t address);

@@ -1,0 +1,306 @@
+/* Samples the CPU time of one thread. */
+#include "sampler.h"
+
+#include "process.h"
+#include "real.h"
+#include "recording.h"
+#include "sys.h"
+#include "thread.h"
+
+#include <fcntl.h>
+#include <linux/perf_event.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+
+enum {
+	DEFAULT_HZ = 997, /* prime, so as not to beat with the program's own timers */
+	MAX_HZ = 20000,
+	TICK_HZ = 250, /* up to about here the timer alone will do */
+	/* The first perf event on a machine takes milliseconds to open: spare short runs that. */
+	PERF_AFTER_NS = 16 * NS_PER_MS,
+	ANSWER_WAIT_NS = 50 * NS_PER_MS,
+};
+
+enum answer { ANSWER_NONE, ANSWER_WANTED, ANSWER_IDLE, ANSWER_BUSY };
+
+struct kernel_sigaction {
+	void (*handler)(int, siginfo_t *, void *);
+	unsigned long flags;
+	void (*restorer)(void);
+	uint64_t mask;
+};
+
+static uint64_t period_ns, covered_ns;
+static void (*cancel_handler)(int, siginfo_t *, void *);
+
+/* Signal-safe. */
+static void stop_perf(struct sampler *sampler)
+{
+	if (sampler->perf_page)
+		sys(munmap, sampler->perf_page, PAGE_BYTES);
+	sampler->perf_page = NULL;
+}
+
+/* Signal-safe. */
+static void start_perf(struct sampler *sampler, int tid)
+{
+	/* Kernel-mode samples would signal the thread inside its system calls. */
+	struct perf_event_attr event = { .type = PERF_TYPE_SOFTWARE,
+					 .size = PERF_ATTR_SIZE_VER0,
+					 .config = PERF_COUNT_SW_CPU_CLOCK,
+					 .sample_period = period_ns,
+					 .exclude_kernel = 1,
+					 .exclude_hv = 1 };
+	struct f_owner_ex owner = { F_OWNER_TID, tid };
+	long fd, page;
+
+	sampler->tried_perf = true;
+	/* A seccomp filter may answer the attempt by killing the program. */
+	if (period_ns >= NS_PER_S / TICK_HZ || sys(prctl, PR_GET_SECCOMP) > 0)
+		return;
+	fd = sys(perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+	if (fd < 0)
+		return;
+	page = sys(mmap, 0, PAGE_BYTES, PROT_READ, MAP_SHARED, fd, 0);
+	if (page >= 0) {
+		sampler->perf_page = (void *)page;
+		if (sys(fcntl, fd, F_SETOWN_EX, &owner) ||
+		    sys(fcntl, fd, F_SETSIG, SAMPLE_SIGNAL) || sys(fcntl, fd, F_SETFL, O_ASYNC))
+			stop_perf(sampler);
+	}
+	sys(close, fd);
+}
+
+/* Signal-safe. Returns how far the clock has moved since *last_ns, and updates that. */
+static uint64_t advance(uint64_t *last_ns, int tid, enum cpu_clock which)
+{
+	uint64_t now_ns = sys_clock_ns(sys_thread_clock(tid, which)), before_ns = load(last_ns);
+
+	while (now_ns > before_ns)
+		if (swap_if(last_ns, &before_ns, now_ns))
+			return now_ns - before_ns;
+	return 0;
+}
+
+void sampler_cover(struct sampler *sampler, int tid)
+{
+	uint64_t used_ns = advance(&sampler->exact_ns, tid, CLOCK_EXACT);
+
+	add(&covered_ns, used_ns);
+	if (period_ns)
+		add(&recording.header->covered_ns, used_ns);
+}
+
+uint64_t sampler_covered_ns(void)
+{
+	return load(&covered_ns);
+}
+
+/* Signal-safe. A thread gets its record at its first sample, and another if it is renamed. */
+static void name_thread(struct sampler *sampler, int tid)
+{
+	char name[17] = "";
+	uint32_t hash = 1;
+
+	sys(prctl, PR_GET_NAME, name);
+	for (const char *at = name; *at; at++)
+		hash = hash * 131 + (unsigned char)*at;
+	if (hash != sampler->name_hash)
+		sampler->thread_number =
+			arena_thread(&recording, (uint32_t)sys(getpid), (uint32_t)tid, name);
+	sampler->name_hash = hash;
+}
+
+/* Signal-safe. The kernel's own tick counts say which mode the time was spent in. */
+static void weigh_tick(struct thread *thread, uint64_t weight_ns[2])
+{
+	struct sampler *sampler = &thread->sampler;
+	uint64_t user_ns = advance(&sampler->user_ticks_ns, 0, CLOCK_USER_TICKS);
+	uint64_t all_ns = advance(&sampler->ticks_ns, 0, CLOCK_TICKS);
+
+	weight_ns[TALLY_USER] = sampler->perf_page ? 0 : user_ns;
+	weight_ns[TALLY_KERNEL] = all_ns > user_ns ? all_ns - user_ns : 0;
+	sampler_cover(sampler, 0);
+	name_thread(sampler, thread->tid);
+	sampler->sampled_ns += all_ns;
+	if (!sampler->tried_perf && sampler->sampled_ns >= PERF_AFTER_NS)
+		start_perf(sampler, thread->tid);
+}
+
+/* Signal-safe. OpenMP's idle workers spin for a while inside their library. */
+static bool is_idle(struct thread *thread, const ucontext_t *context)
+{
+	struct cpu_registers registers;
+	const struct module *module;
+
+	cpu_registers_from_context(&registers, context);
+	module = module_find(&thread->unwinder.modules, registers.value[CPU_PC]);
+	return cpu_at_syscall(context) || (module && module->is_openmp);
+}
+
+/* Signal-safe. Runs on the thread's working stack. */
+static void take_sample(void *signal_info, void *context)
+{
+	int code = ((const siginfo_t *)signal_info)->si_code;
+	struct thread *thread = thread_self();
+	uint64_t weight_ns[2] = { [TALLY_USER] = period_ns };
+	struct cpu_registers registers;
+	struct recording_node *node;
+
+	if (code == SI_QUEUE) {
+		store(&thread->sampler.answer,
+		      is_idle(thread, context) ? ANSWER_IDLE : ANSWER_BUSY);
+		return;
+	}
+	if (!thread->sampler.active || process_has_ended())
+		return;
+	if (code == SI_TIMER)
+		weigh_tick(thread, weight_ns);
+	if (!weight_ns[TALLY_USER] && !weight_ns[TALLY_KERNEL])
+		return;
+	cpu_registers_from_context(&registers, context);
+	node = unwind_to_node(&thread->unwinder, &registers);
+	for (enum tally_kind kind = TALLY_USER; kind <= TALLY_KERNEL; kind++)
+		if (weight_ns[kind] &&
+		    !arena_tally(&recording, node,
+				 tally_key(kind, thread->sampler.thread_number, 0), weight_ns[kind],
+				 1))
+			recording_check_room();
+}
+
+/* Signal-safe. The program's alternate stack, on which this may run, can be small. */
+static void on_sample_signal(int number, siginfo_t *info, void *context)
+{
+	struct thread *thread = thread_self();
+
+	if (info->si_code == SI_TKILL && cancel_handler) {
+		/* Cancellation does not return, and its clean-up handlers expect the old mask. */
+		sys_restore_signals(*(const uint64_t *)&((ucontext_t *)context)->uc_sigmask);
+		cancel_handler(number, info, context);
+	} else if (info->si_code != SI_TKILL && thread) {
+		cpu_call_on_stack(info, context, take_sample,
+				  thread->work_stack + sizeof(thread->work_stack));
+	}
+}
+
+/* glibc's sigaction refuses this signal, so ask the kernel, with glibc's way back from a handler:
+ * debuggers and unwinders know that one. */
+static void install_handler(void)
+{
+	struct kernel_sigaction action = { 0 }, before = { 0 };
+	struct sigaction any;
+
+	sys(rt_sigaction, SAMPLE_SIGNAL, 0, &before, sizeof(before.mask));
+	if (before.handler == on_sample_signal)
+		return;
+	if (before.flags & SA_SIGINFO && (uintptr_t)before.handler > (uintptr_t)SIG_IGN)
+		cancel_handler = before.handler;
+	REAL(sigaction)(SIGTRAP, NULL, &any);
+	REAL(sigaction)(SIGTRAP, &any, NULL);
+	sys(rt_sigaction, SIGTRAP, 0, &action, sizeof(action.mask));
+	action.handler = on_sample_signal;
+	action.flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK | KERNEL_SA_RESTORER;
+	action.mask = UINT64_MAX;
+	sys(rt_sigaction, SAMPLE_SIGNAL, &action, 0, sizeof(action.mask));
+}
+
+/* The first call installs glibc's handler, which ignores signals that are not its own. */
+WRAPPER int pthread_cancel(pthread_t id)
+{
+	int error = REAL(pthread_cancel)(id);
+
+	if (process_is_recorded())
+		install_handler();
+	return error;
+}
+
+void sampler_setup(void)
+{
+	const char *setting = secure_getenv("LINECOST_HZ"), *end = setting;
+	uint64_t hz = setting ? text_scan_number(&end) : 0, bit = SIGNAL_BIT(SAMPLE_SIGNAL);
+
+	if (end == setting || *end) {
+		static const char complaint[] =
+			"linecost: LINECOST_HZ is not a whole number; using the default\n";
+
+		if (setting && *setting)
+			sys(write, 2, complaint, sizeof(complaint) - 1);
+		hz = DEFAULT_HZ;
+	}
+	period_ns = hz ? NS_PER_S / (hz < MAX_HZ ? hz : MAX_HZ) : 0;
+	if (period_ns)
+		arena_flag(&recording, RECORDING_SAMPLED);
+	install_handler();
+	sys(rt_sigprocmask, SIG_UNBLOCK, &bit, 0, sizeof(bit));
+}
+
+void sampler_start(struct sampler *sampler)
+{
+	struct sigevent event = { .sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SAMPLE_SIGNAL };
+	/* Expire at the very first tick: many threads do not live to see a second. */
+	struct itimerspec schedule = { sys_timespec(period_ns), sys_timespec(1) };
+
+	*sampler = (struct sampler){ 0 };
+	advance(&sampler->exact_ns, 0, CLOCK_EXACT);
+	if (!period_ns)
+		return;
+	advance(&sampler->ticks_ns, 0, CLOCK_TICKS);
+	advance(&sampler->user_ticks_ns, 0, CLOCK_USER_TICKS);
+	event._sigev_un._tid = (int)sys(gettid);
+	if (sys(timer_create, sys_thread_clock(0, CLOCK_TICKS), &event, &sampler->timer) < 0)
+		return;
+	sampler->active = true;
+	sys(timer_settime, sampler->timer, 0, &schedule, 0);
+}
+
+void sampler_stop(struct sampler *sampler)
+{
+	uint64_t mask = sys_block_signals(), bit = SIGNAL_BIT(SAMPLE_SIGNAL);
+
+	if (sampler->active)
+		sys(timer_delete, sampler->timer);
+	sampler->active = false;
+	stop_perf(sampler);
+	sampler_cover(sampler, 0);
+	/* Samples held back by a raw mask would otherwise kill the next program after an exec. */
+	while (mask & bit &&
+	       sys(rt_sigtimedwait, &bit, 0, &(struct timespec){ 0 }, sizeof(bit)) > 0)
+		continue;
+	sys_restore_signals(mask);
+}
+
+bool sampler_finds_busy(struct thread *thread)
+{
+	siginfo_t question = { .si_signo = SAMPLE_SIGNAL, .si_code = SI_QUEUE };
+	uint64_t deadline_ns = sys_clock_ns(CLOCK_MONOTONIC) + ANSWER_WAIT_NS;
+	char path[64], stat[128];
+	struct text text = TEXT_IN(path);
+
+	text_add(&text, "/proc/self/task/");
+	text_add_number(&text, (uint64_t)thread->tid);
+	text_add(&text, "/stat");
+	if (!sys_read_file(path, stat, sizeof(stat)))
+		return load(&thread->running);
+	if (*sys_stat_fields(stat) != 'R')
+		return false;
+	store(&thread->sampler.answer, ANSWER_WANTED);
+	sys(rt_tgsigqueueinfo, sys(getpid), thread->tid, SAMPLE_SIGNAL, &question);
+	while (load(&thread->sampler.answer) == ANSWER_WANTED && load(&thread->running) &&
+	       sys_clock_ns(CLOCK_MONOTONIC) < deadline_ns)
+		sys_nap();
+	return load(&thread->running) && load(&thread->sampler.answer) != ANSWER_IDLE;
+}
+
+bool sampler_claims_overflow(const siginfo_t *info, const ucontext_t *context)
+{
+	struct thread *thread = thread_self();
+
+	if (info->si_signo != SIGIO || info->si_code != SI_KERNEL || !thread ||
+	    !thread->sampler.perf_page ||
+	    !(*(const uint64_t *)&context->uc_sigmask & SIGNAL_BIT(SAMPLE_SIGNAL)))
+		return false;
+	stop_perf(&thread->sampler);
+	return true;
+}

@@ -1,0 +1,72 @@
+/* A thread that checkpoints twice a second. It has no thread-local storage: no errno, no libc. */
+#include "watcher.h"
+
+#include "process.h"
+#include "sys.h"
+
+#include <linux/futex.h>
+#include <sched.h>
+#include <sys/prctl.h>
+
+enum { CHECKPOINT_NS = 500 * NS_PER_MS, STACK_BYTES = 32768 };
+
+static int tid, stopping;
+
+static void watch(void)
+{
+	struct timespec pause = sys_timespec(CHECKPOINT_NS);
+
+	sys(prctl, PR_SET_NAME, "linecost");
+	for (;;) {
+		sys(futex, &stopping, FUTEX_WAIT_PRIVATE, 0, &pause);
+		if (load(&stopping))
+			return;
+		process_checkpoint();
+	}
+}
+
+/* The thread inherits the mask of the lock's holder, and so never takes a signal. */
+void watcher_start(void)
+{
+	const unsigned long flags = CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND |
+				    CLONE_THREAD | CLONE_SYSVSEM | CLONE_PARENT_SETTID |
+				    CLONE_CHILD_CLEARTID;
+	static char *stack;
+
+	if (load(&tid))
+		return;
+	if (!stack)
+		stack = sys_alloc(STACK_BYTES);
+	store(&stopping, 0);
+	if (stack)
+		cpu_clone(flags, stack + STACK_BYTES, &tid, watch);
+}
+
+bool watcher_stop(void)
+{
+	int running = load(&tid);
+
+	if (!running)
+		return false;
+	store(&stopping, 1);
+	sys(futex, &stopping, FUTEX_WAKE_PRIVATE, 1);
+	while (load(&tid) == running)
+		sys(futex, &tid, FUTEX_WAIT, running, 0);
+	/* The kernel clears the word a moment before it stops counting the thread. */
+	for (int tries = 0; tries < 1000 && sys(tgkill, sys(getpid), running, 0) == 0; tries++)
+		sys_nap();
+	return true;
+}
+
+void watcher_after_fork(void)
+{
+	if (exchange(&tid, 0))
+		watcher_start();
+}
+
+uint64_t watcher_cpu_ns(void)
+{
+	int running = load(&tid);
+
+	return running ? sys_clock_ns(sys_thread_clock(running, CLOCK_EXACT)) : 0;
+}
