@@ -1,0 +1,25 @@
+/* Reading and writing whole files, with errors that are fit to show. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* Maps a regular file, or reads a pipe to its end. */
+GBytes *files_read(const char *path, GError **error);
+
+/* Replaces a regular file whole or not at all; writes straight to a device or a pipe. */
+bool files_write(const char *path, const char *data, size_t size_bytes, GError **error);
+
+/* Writes everything to a descriptor; `name` is for the error. */
+bool files_write_to(int fd, const char *name, const char *data, size_t size_bytes, GError **error);
+
+/* The path with links resolved if it exists, else tidied. Free with g_free. */
+char *files_canonical(const char *path);
+
+/* If `path` lies in `folder`, the rest of it after the slash; else NULL. */
+const char *files_below(const char *folder, const char *path);
+
+const char *files_base_name(const char *path);
+
+/* A path under the prefix where this program is installed. Free with g_free. */
+char *files_installed(const char *relative);

@@ -1,0 +1,33 @@
+/* Turning figures and users' bytes into text that is safe to show. */
+#pragma once
+
+#include <glib.h>
+#include <stdint.h>
+
+/* Returns valid UTF-8 with tabs expanded and each control character replaced by one visible
+ * character, so columns stay as they were. `length` may be -1. Free with g_free. */
+char *text_printable(const char *bytes, gssize length);
+void text_append_printable(GString *out, const char *bytes, gssize length);
+
+/* In terminal columns. */
+int text_width(const char *text);
+
+/* Appends printable text, cut to `width` columns with an ellipsis if it is wider. */
+void text_append_cut(GString *out, const char *text, int width);
+
+void text_append_number(GString *out, uint64_t number);
+
+/* A figure as text, by value so that it can be used within a call. */
+struct figure {
+	char text[32];
+};
+
+struct figure figure_exact(uint64_t count);	     /* 1,234,567 */
+struct figure figure_short(uint64_t count);	     /* 1.23 M */
+struct figure figure_time(double ns);		     /* 1.23 ms */
+struct figure figure_share(double part, double all); /* 12.3% */
+
+static inline const char *text_plural(uint64_t count)
+{
+	return count == 1 ? "" : "s";
+}

@@ -1,0 +1,96 @@
+/* Where a command's result goes, and in which format. */
+#include "tools/base/fail.h"
+#include "tools/base/files.h"
+#include "tools/command/command.h"
+
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum { ASSUMED_WIDTH = 80 };
+
+static const struct format {
+	const char *name;
+	view_function *view; /* NULL for the listing, which is many files */
+	bool shows_warnings;
+} formats[] = {
+	{ "text", view_text, true },
+	{ "listing", NULL, false },
+	{ "json", view_json, false },
+};
+
+void output_prepare(struct options *options, int fd)
+{
+	const char *no_colour = g_getenv("NO_COLOR");
+	struct winsize size = { 0 };
+
+	if (options->output || !isatty(fd))
+		return;
+	ioctl(fd, TIOCGWINSZ, &size);
+	options->view.width = size.ws_col ? size.ws_col : ASSUMED_WIDTH;
+	options->view.colour =
+		!(no_colour && *no_colour) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+}
+
+bool output_write(const struct options *options, int fd, const GString *text, GError **error)
+{
+	if (!options->output)
+		return files_write_to(fd, "the report", text->str, text->len, error);
+	if (strcmp(options->output, "-") == 0)
+		return files_write_to(STDOUT_FILENO, "the report", text->str, text->len, error);
+	return files_write(options->output, text->str, text->len, error);
+}
+
+static const struct format *find_format(const struct options *options, GError **error)
+{
+	g_autoptr(GString) known = g_string_new(NULL);
+
+	for (const struct format *format = formats; format < formats + G_N_ELEMENTS(formats);
+	     format++) {
+		if (!options->format || strcmp(options->format, format->name) == 0)
+			return format;
+		g_string_append_printf(known, "%s%s", known->len ? ", " : "", format->name);
+	}
+	fail(error, "there is no format '%s'; choose one of %s", options->format, known->str);
+	return NULL;
+}
+
+/* A slip such as `-o prog` must not cost the user their program. */
+static bool spares_programs(const char *output, GError **error)
+{
+	g_autoptr(GBytes) bytes = output && g_file_test(output, G_FILE_TEST_IS_REGULAR) ?
+					  files_read(output, NULL) :
+					  NULL;
+
+	return !bytes || !binary_is_elf(bytes) ||
+	       fail(error, "%s is a program, and -o would overwrite it; choose another name",
+		    output);
+}
+
+bool output_check_format(const struct options *options, GError **error)
+{
+	const struct format *format = find_format(options, error);
+
+	if (format && !format->view && !options->output)
+		return fail(error,
+			    "the listing is one file for each source; name a folder with -o");
+	return format && spares_programs(options->output, error);
+}
+
+bool output_report(struct options *options, int fd, struct profile *profile, GError **error)
+{
+	const struct format *format = find_format(options, error);
+	g_autoptr(GString) text = g_string_new(NULL);
+
+	if (!format)
+		return false;
+	output_prepare(options, fd);
+	/* Under `run` the report itself may go to stderr, and must stay whole. */
+	for (unsigned i = 0; i < profile->warnings->len; i++)
+		if (!format->shows_warnings && (options->output || fd != STDERR_FILENO))
+			say("%s", (char *)profile->warnings->pdata[i]);
+	if (!format->view)
+		return view_listing(options->output, profile, &options->view, error);
+	format->view(text, profile, &options->view);
+	return output_write(options, fd, text, error);
+}

@@ -1,0 +1,22 @@
+/* What the reader and the writer of JSON profiles agree on (docs/json-format.md). */
+#pragma once
+
+enum {
+	JSON_VERSION = 1,
+	JSON_MAX_BYTES = 1 << 30,
+	JSON_MAX_NESTING = 32,
+	JSON_MAX_STACK_DEPTH = 16384,
+};
+
+#define JSON_TOTALS(X)     \
+	X(cpu_ns)          \
+	X(user_ns)         \
+	X(library_ns)      \
+	X(kernel_ns)       \
+	X(unattributed_ns) \
+	X(samples)         \
+	X(instructions)    \
+	X(wait_ns)
+
+/* In the order of enum time_kind. */
+static const char *const json_time_kinds[] = { "user", "kernel", "wait" };

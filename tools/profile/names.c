@@ -1,0 +1,72 @@
+/* Function names, from the linker's spelling to the reader's. */
+#include "tools/profile/names.h"
+
+#include <glib.h>
+#include <stdbool.h>
+#include <string.h>
+
+/* From libstdc++, whose header is for C++ only. */
+char *__cxa_demangle(const char *symbol, char *buffer, size_t *length, int *status);
+
+char *names_demangle(const char *symbol)
+{
+	const char *procedure = strstr(symbol, "_MOD_");
+
+	if (g_str_has_prefix(symbol, "_Z"))
+		return __cxa_demangle(symbol, NULL, NULL, NULL);
+	if (g_str_has_prefix(symbol, "__") && procedure > symbol + 2) /* gfortran */
+		return g_strdup_printf("%.*s::%s", (int)(procedure - symbol - 2), symbol + 2,
+				       procedure + strlen("_MOD_"));
+	return NULL;
+}
+
+/* The length of "operator<<" or the like at `at`, whose brackets open nothing; else 0. */
+static size_t operator_length(const char *at)
+{
+	size_t length = strlen("operator");
+
+	if (!g_str_has_prefix(at, "operator"))
+		return 0;
+	if (g_str_has_prefix(at + length, "()") || g_str_has_prefix(at + length, "[]"))
+		return length + 2;
+	if (at[length] == ' ')
+		return length + strcspn(at + length, "(<");
+	return length + strspn(at + length, "<>=-+*/%&|^!~,");
+}
+
+char *names_shorten(const char *name)
+{
+	GString *out;
+	int depth = 0;
+
+	if (!strpbrk(name, "(<") || *name == '[')
+		return g_strdup(name);
+	out = g_string_new(NULL);
+	for (const char *at = name; *at; at++) {
+		size_t length = operator_length(at);
+
+		if (length) {
+			g_string_append_len(out, at, depth ? 0 : (gssize)length);
+			at += length - 1;
+		} else if (strchr("(<[", *at)) {
+			depth++;
+		} else if (strchr(")>]", *at)) {
+			depth -= depth > 0;
+		} else if (depth == 0 && g_str_has_prefix(at, " const")) {
+			at += strlen(" const") - 1;
+		} else if (depth == 0 && *at == ' ') {
+			if (at[1] != '<' && at[1] != '&' && at[1] != '[')
+				g_string_truncate(out, 0); /* that was the return type */
+		} else if (depth == 0 && (out->len || *at != ':')) {
+			g_string_append_c(out, *at);
+		}
+	}
+	g_string_replace(out, "::::", "::", 0); /* around "(anonymous namespace)" */
+	g_string_replace(out, "__cxx11::", "", 0);
+	return g_string_free(out->len ? out : g_string_assign(out, name), false);
+}
+
+char *names_strip_clone(const char *symbol)
+{
+	return g_strndup(symbol, *symbol ? 1 + strcspn(symbol + 1, ".@") : 0);
+}

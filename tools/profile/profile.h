@@ -1,0 +1,183 @@
+/* The profile: everything known about a set of runs. Readers fill it, and views print it.
+ *
+ * A profile owns its files, lines, functions, stacks and strings, and frees them together.
+ * Readers add counts and stacks; profile_charge (charge.h) then derives every cost from the stacks.
+ */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* A figure that was not measured. Never shown as zero. */
+#define UNKNOWN UINT64_MAX
+
+/* Adds two figures of which either may be unknown, and never wraps. */
+static inline uint64_t known_sum(uint64_t left, uint64_t right)
+{
+	if (left == UNKNOWN || right == UNKNOWN)
+		return MIN(left, right);
+	return MIN(left, INT64_MAX - MIN(right, INT64_MAX)) + MIN(right, INT64_MAX);
+}
+
+static inline uint64_t known_or_zero(uint64_t figure)
+{
+	return figure == UNKNOWN ? 0 : figure;
+}
+
+/* What lines and functions both have. */
+struct figures {
+	uint64_t runs; /* a function's calls */
+	uint64_t instructions;
+	uint64_t cost_ns, total_ns, wait_ns;
+	uint64_t samples; /* behind cost_ns */
+};
+
+/* Counts by position; the same position in each copy of a line is summed. */
+struct counts {
+	uint64_t *values;
+	uint32_t length;
+};
+
+struct line {
+	struct file *file;
+	struct function *function; /* may be NULL */
+	uint32_t number;
+	uint32_t hash; /* of the text without blanks; 0 if unknown */
+	struct figures figures;
+	struct counts blocks, branches;
+	const char *callee; /* where most of the cost outside the line itself went, or NULL */
+	uint64_t callee_ns;
+};
+
+enum source_state { SOURCE_UNREAD, SOURCE_FINE, SOURCE_MISSING, SOURCE_CHANGED };
+
+struct file {
+	const char *path; /* absolute, where it could be found */
+	const char *name; /* relative to the root if it lies there */
+	bool foreign;	  /* not the user's by default */
+	bool counted, timed;
+	int64_t built_ns; /* a later change to the file is an edit; 0 to go by hashes instead */
+	GPtrArray *lines; /* sorted by profile_finish */
+	GPtrArray *functions;
+	GHashTable *line_at;
+	enum source_state state;
+	struct source *source;
+};
+
+struct function {
+	const char *symbol;
+	const char *name;   /* demangled */
+	const char *module; /* the name of its binary */
+	struct file *file;  /* NULL without debug information */
+	uint32_t line, end_line;
+	bool foreign;  /* decides by default, if there is no file */
+	bool excluded; /* in a saved profile, though its file was the user's */
+	bool is_user;  /* once the border is drawn */
+	uint32_t index;
+	struct figures figures;
+};
+
+/* A node in the tree of call stacks. An inlined function is a frame like any other. */
+struct stack {
+	struct stack *caller;
+	struct function *function;
+	struct file *file;
+	uint32_t line; /* 0 if unknown */
+	bool inlined;
+	uint32_t depth; /* 0 without a caller */
+	uint32_t index;
+};
+
+struct thread {
+	const char *process, *name;
+	uint32_t pid, tid;
+	uint32_t index;
+};
+
+enum time_kind { TIME_USER, TIME_KERNEL, TIME_WAIT };
+
+struct tally {
+	struct stack *stack;
+	struct thread *thread;
+	enum time_kind kind;
+	const char *cause; /* the system call, or NULL */
+	uint64_t ns, samples;
+};
+
+/* cpu_ns is the sum of the next four. */
+struct totals {
+	uint64_t cpu_ns, user_ns, library_ns, kernel_ns, unattributed_ns;
+	uint64_t samples, instructions, wait_ns;
+};
+
+struct profile {
+	const char *program, *root;
+	uint64_t runs;
+	bool approximate;
+	bool counts_apart; /* counts and time come from different sets of runs */
+	bool sampled, waits_sampled;
+	GPtrArray *warnings; /* about the figures */
+	GPtrArray *hints;    /* about how to get more */
+	struct totals totals;
+
+	/* After profile_finish: the user's only, sorted by name. */
+	GPtrArray *files, *functions;
+
+	GPtrArray *all_files, *all_functions;
+	GPtrArray *stacks; /* callers first */
+	GPtrArray *threads, *tallies;
+
+	GStringChunk *strings;
+	GPtrArray *slabs;
+	char *slab;
+	size_t slab_left;
+	GHashTable *file_at, *function_at, *stack_at, *thread_at, *tally_at;
+};
+
+/* Loops over a GPtrArray of struct `type`. */
+#define EACH(type, item, array)                                                           \
+	for (struct type **item##_at = (struct type **)(array)->pdata, *item = NULL;      \
+	     (array)->len && item##_at < (struct type **)(array)->pdata + (array)->len && \
+	     (item = *item##_at);                                                         \
+	     item##_at++)
+
+struct profile *profile_new(void);
+void profile_free(struct profile *profile);
+typedef struct profile Profile;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
+
+/* Equal strings give the same pointer; NULL gives NULL. */
+const char *profile_string(struct profile *profile, const char *string);
+
+/* Each of these finds its thing, or adds it with every figure unknown. */
+struct file *profile_file(struct profile *profile, const char *path);
+struct line *profile_line(struct profile *profile, struct file *file, uint32_t number);
+struct function *profile_function(struct profile *profile, const char *module, struct file *file,
+				  const char *symbol);
+struct stack *profile_stack(struct profile *profile, const struct stack *like);
+struct thread *profile_thread(struct profile *profile, const struct thread *like);
+
+/* These return NULL instead of adding. */
+struct line *file_find_line(const struct file *file, uint32_t number);
+struct function *profile_find_function(struct profile *profile, struct file *file,
+				       const char *symbol);
+
+/* Adds the time to that of the same stack, thread, kind and cause. */
+void profile_add_tally(struct profile *profile, const struct tally *tally);
+
+void profile_add_count(struct profile *profile, struct counts *counts, uint32_t position,
+		       uint64_t count);
+
+/* Each drops a message that is already there. */
+void profile_warn(struct profile *profile, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void profile_hint(struct profile *profile, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Marks the counts as approximate, and says why. */
+void profile_doubt(struct profile *profile, const char *why);
+
+/* The compiler gave this line's name to code that it shares with a line that did run. */
+static inline bool line_is_merged(const struct line *line)
+{
+	return line->figures.runs == 0 && known_or_zero(line->figures.cost_ns) > 0;
+}

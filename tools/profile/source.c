@@ -1,0 +1,139 @@
+/* The text of source files, and whether it is still the text that was built. */
+#include "tools/profile/source.h"
+
+#include "tools/base/files.h"
+#include "tools/base/text.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+struct source *source_new(GBytes *bytes)
+{
+	struct source *source = g_new(struct source, 1);
+	size_t size_bytes, start = 0;
+	const char *text = g_bytes_get_data(bytes, &size_bytes);
+
+	source->bytes = bytes;
+	source->starts = g_array_new(false, false, sizeof(size_t));
+	if (size_bytes >= 3 && memcmp(text, BYTE_ORDER_MARK, 3) == 0)
+		start = 3;
+	for (size_t feed = 0; start < size_bytes;) {
+		const char *found;
+
+		g_array_append_val(source->starts, start);
+		if (feed <= start) {
+			found = memchr(text + start, '\n', size_bytes - start);
+			feed = found ? (size_t)(found - text) + 1 : size_bytes;
+		}
+		found = memchr(text + start, '\r', feed - start);
+		start = found && (found + 2 != text + feed || found[1] != '\n') ?
+				(size_t)(found - text) + 1 :
+				feed;
+	}
+	g_array_append_val(source->starts, start);
+	return source;
+}
+
+void source_free(struct source *source)
+{
+	g_bytes_unref(source->bytes);
+	g_array_unref(source->starts);
+	g_free(source);
+}
+
+const char *source_line(const struct source *source, uint32_t number, size_t *length)
+{
+	const char *text;
+	size_t start;
+
+	*length = 0;
+	if (number == 0 || number > source_line_count(source))
+		return "";
+	start = g_array_index(source->starts, size_t, number - 1);
+	text = (const char *)g_bytes_get_data(source->bytes, NULL) + start;
+	*length = g_array_index(source->starts, size_t, number) - start;
+	while (*length && (text[*length - 1] == '\n' || text[*length - 1] == '\r'))
+		--*length;
+	return text;
+}
+
+/* FNV-1a. The value is stored in profiles, so it must never change. */
+uint32_t source_line_hash(const struct source *source, uint32_t number)
+{
+	uint32_t hash = 2166136261U;
+	size_t length;
+	const char *text = source_line(source, number, &length);
+
+	for (size_t i = 0; i < length; i++)
+		if ((unsigned char)text[i] > ' ')
+			hash = (hash ^ (unsigned char)text[i]) * 16777619U;
+	return hash ? hash : 1;
+}
+
+static void read_source(struct file *file)
+{
+	GBytes *bytes = files_read(file->path, NULL);
+
+	if (bytes)
+		file->source = source_new(bytes);
+	else
+		file->state = SOURCE_MISSING;
+}
+
+static bool matches_hashes(const struct file *file)
+{
+	EACH(line, line, file->lines)
+		if (line->hash && line->hash != source_line_hash(file->source, line->number))
+			return false;
+	return true;
+}
+
+void source_check(struct file *file)
+{
+	struct stat status;
+
+	if (file->state != SOURCE_UNREAD)
+		return;
+	file->state = SOURCE_FINE;
+	if (stat(file->path, &status) != 0 || !S_ISREG(status.st_mode)) {
+		file->state = SOURCE_MISSING;
+	} else if (file->built_ns) {
+		if (status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec > file->built_ns)
+			file->state = SOURCE_CHANGED;
+	} else {
+		read_source(file);
+		if (file->source && !matches_hashes(file))
+			file->state = SOURCE_CHANGED;
+	}
+}
+
+const struct source *source_of(struct file *file)
+{
+	source_check(file);
+	if (file->state == SOURCE_FINE && !file->source)
+		read_source(file);
+	return file->state == SOURCE_FINE ? file->source : NULL;
+}
+
+char *source_text(struct file *file, uint32_t number)
+{
+	const struct source *source = source_of(file);
+	const char *text;
+	size_t length;
+
+	if (!source)
+		return NULL;
+	text = source_line(source, number, &length);
+	return text_printable(text, (gssize)length);
+}
+
+void source_hash_lines(struct file *file)
+{
+	const struct source *source = file->built_ns ? source_of(file) : NULL;
+
+	EACH(line, line, file->lines)
+		if (source)
+			line->hash = source_line_hash(source, line->number);
+}

@@ -1,0 +1,13 @@
+/* The little that the tools read from machine code. x86-64 is the one port so far. */
+#pragma once
+
+#include "tools/read/binary.h"
+
+/* The GOT slot that the PLT stub around `address` jumps through, or 0. */
+uint64_t code_stub_slot(const struct binary *binary, uint64_t address);
+
+/* The GOT slot of the function that the call before `return_address` goes to, or 0. */
+uint64_t code_call_slot(const struct binary *binary, uint64_t return_address);
+
+/* How many instructions atomically add one to a global 64-bit counter. */
+size_t code_atomic_increments(const struct binary *binary);

@@ -1,0 +1,59 @@
+/* The x86-64 port of code.h. */
+#include "tools/read/code.h"
+
+#include <string.h>
+
+/* If the code at `address` is `opcode` and a 32-bit displacement, returns where that leads. */
+static uint64_t relative_target(const struct binary *binary, uint64_t address, const char *opcode)
+{
+	size_t size_bytes, length = strlen(opcode);
+	const uint8_t *code = binary_bytes_at(binary, address, &size_bytes);
+	int32_t displacement;
+
+	if (size_bytes < length + sizeof(displacement) || memcmp(code, opcode, length) != 0)
+		return 0;
+	memcpy(&displacement, code + length, sizeof(displacement));
+	return address + length + sizeof(displacement) + (uint64_t)(int64_t)displacement;
+}
+
+static uint64_t slot_of_jump(const struct binary *binary, uint64_t address)
+{
+	/* jmp *slot(%rip): bare, after endbr64, and after endbr64 and a bnd prefix */
+	static const char *const jumps[] = { "\xff\x25", "\xf3\x0f\x1e\xfa\xff\x25",
+					     "\xf3\x0f\x1e\xfa\xf2\xff\x25" };
+	uint64_t slot = 0;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(jumps) && !slot; i++)
+		slot = relative_target(binary, address, jumps[i]);
+	return slot;
+}
+
+uint64_t code_stub_slot(const struct binary *binary, uint64_t address)
+{
+	uint64_t slot = slot_of_jump(binary, address);
+
+	return slot ? slot : slot_of_jump(binary, address / 16 * 16);
+}
+
+uint64_t code_call_slot(const struct binary *binary, uint64_t return_address)
+{
+	uint64_t target = relative_target(binary, return_address - 5, "\xe8");
+
+	return target ? slot_of_jump(binary, target) :
+			relative_target(binary, return_address - 6, "\xff\x15");
+}
+
+size_t code_atomic_increments(const struct binary *binary)
+{
+	GElf_Shdr header;
+	Elf_Data *text = elf_rawdata(binary_section(binary, ".text", &header), NULL);
+	const uint8_t *at = text ? text->d_buf : NULL, *end = at ? at + text->d_size : NULL;
+	size_t count = 0;
+
+	/* lock addq $1, counter(%rip) and lock incq counter(%rip) */
+	while (at && (at = memmem(at, (size_t)(end - at), "\xf0\x48", 2)) && end - at >= 4) {
+		count += (at[2] == 0x83 || at[2] == 0xff) && at[3] == 0x05;
+		at += 2;
+	}
+	return count;
+}

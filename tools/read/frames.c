@@ -1,0 +1,195 @@
+/* Turns what debug information says about an address into frames of the profile. */
+#include "tools/read/frames.h"
+
+#include "tools/profile/names.h"
+#include "tools/read/code.h"
+
+#include <string.h>
+
+static void *declared_key(const struct file *file, uint32_t line)
+{
+	return GSIZE_TO_POINTER((uintptr_t)file ^ (uint64_t)line << 44);
+}
+
+void frames_init(struct frames *frames, struct reading *reading)
+{
+	*frames = (struct frames){
+		reading, g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL),
+		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_slist_free)
+	};
+	EACH(function, function, reading->profile->all_functions) {
+		void *key = declared_key(function->file, function->line);
+		GSList *list = g_hash_table_lookup(frames->declared, key);
+
+		g_hash_table_steal(frames->declared, key);
+		g_hash_table_insert(frames->declared, key, g_slist_prepend(list, function));
+	}
+}
+
+void frames_clear(struct frames *frames)
+{
+	g_hash_table_unref(frames->functions);
+	g_hash_table_unref(frames->files);
+	g_hash_table_unref(frames->declared);
+}
+
+const char *module_import(struct module *module, uint64_t slot)
+{
+	if (slot && !module->imports)
+		module->imports = binary_imports(module->binary);
+	return slot ? g_hash_table_lookup(module->imports, GSIZE_TO_POINTER(slot)) : NULL;
+}
+
+static struct file *file_of(struct frames *frames, const struct module *module,
+			    const struct position *position)
+{
+	/* Units may share a string for a relative path, and mean different files by it. */
+	void *key =
+		GSIZE_TO_POINTER((uintptr_t)position->path * 31 + (uintptr_t)position->directory);
+	struct reading *reading = frames->reading;
+	struct file *file = position->path ? g_hash_table_lookup(frames->files, key) : NULL;
+
+	if (file || !position->path)
+		return file;
+	file = locator_source(&reading->locator, reading->profile, position->directory,
+			      position->path, NULL, module->binary->modified_ns);
+	/* The second kind is a static library's, such as libgcc, that came with debug information.
+	 */
+	if (!file->counted && !file->timed &&
+	    (!module->is_user || (module->has_counts && file->state == SOURCE_MISSING)))
+		file->foreign = true;
+	file->timed = true;
+	g_hash_table_insert(frames->files, key, file);
+	return file;
+}
+
+/* DWARF may have no linkage name, or that of another variant of a constructor, where the counts
+ * have the true one. The place of the definition and the name then tell. */
+static struct function *find_counted(const struct frames *frames, struct file *file, uint32_t line,
+				     const char *symbol)
+{
+	g_autofree char *demangled = names_demangle(symbol);
+
+	for (GSList *at = g_hash_table_lookup(frames->declared, declared_key(file, line)); at;
+	     at = at->next) {
+		struct function *function = at->data;
+
+		if (function->file == file && (demangled ? strcmp(function->name, demangled) == 0 :
+							   strstr(function->name, symbol) != NULL))
+			return function;
+	}
+	return NULL;
+}
+
+static struct function *function_of(struct frames *frames, const struct module *module,
+				    const struct site *site, const struct scope *scope)
+{
+	struct function *function = g_hash_table_lookup(frames->functions, scope);
+	struct profile *profile = frames->reading->profile;
+	const struct position *declared = scope->declared.path ? &scope->declared : &site->position;
+	g_autofree char *own_symbol = NULL;
+	const char *symbol = scope->symbol ? scope->symbol : scope->name;
+	struct file *file;
+
+	if (function)
+		return function;
+	if (!scope->outer && site->symbol && (!symbol || g_str_has_prefix(site->symbol, "_Z")))
+		symbol = own_symbol = names_strip_clone(site->symbol);
+	if (!symbol)
+		symbol = "[unknown]";
+	file = file_of(frames, module, declared);
+	function = file ? profile_find_function(profile, file, symbol) : NULL;
+	if (!function)
+		function = find_counted(frames, file, declared->line, symbol);
+	if (!function) {
+		function = profile_function(profile, module->name, file, symbol);
+		function->line = function->end_line = declared->line;
+		function->foreign = true;
+	}
+	g_hash_table_insert(frames->functions, (void *)scope, function);
+	return function;
+}
+
+static struct stack *push_scope(struct frames *frames, struct stack *caller,
+				const struct module *module, const struct site *site,
+				const struct scope *scope, const struct position *position)
+{
+	struct stack frame = { .caller = caller, .inlined = scope->outer != NULL };
+
+	if (scope->outer)
+		frame.caller =
+			push_scope(frames, caller, module, site, scope->outer, &scope->called);
+	frame.function = function_of(frames, module, site, scope);
+	frame.file = file_of(frames, module, position);
+	frame.line = frame.file ? position->line : 0;
+	/* GCC can leave an instruction of a header's function outside that function's scope. */
+	if (frame.file && frame.function->file &&
+	    frame.file->foreign != frame.function->file->foreign) {
+		frame.file = frame.function->file;
+		frame.line = frame.function->line;
+	}
+	if (frame.file == frame.function->file && frame.function->figures.runs == UNKNOWN)
+		frame.function->end_line = MAX(frame.function->end_line, frame.line);
+	return profile_stack(frames->reading->profile, &frame);
+}
+
+/* Without -g the counts still know a function's file, if its name is its own. */
+static struct function *counted_by_symbol(struct frames *frames, const char *symbol)
+{
+	struct profile *profile = frames->reading->profile;
+	struct function *found =
+		g_hash_table_lookup(frames->functions, profile_string(profile, symbol));
+
+	if (found)
+		return found;
+	EACH(file, file, profile->all_files) {
+		struct function *function = profile_find_function(profile, file, symbol);
+
+		if (function && found)
+			return NULL;
+		found = function ? function : found;
+	}
+	g_hash_table_insert(frames->functions, (char *)profile_string(profile, symbol), found);
+	return found;
+}
+
+static struct function *function_by_symbol(struct frames *frames, struct module *module,
+					   const struct site *site, const char *called_as)
+{
+	bool only_symbols = module->is_user && !module->has_lines && site->symbol;
+	struct function *function = NULL;
+	g_autofree char *name = NULL;
+
+	if (!site->symbol && module->binary && !called_as)
+		called_as = module_import(module, code_stub_slot(module->binary, site->address));
+	if (called_as && !only_symbols)
+		name = g_strdup(called_as);
+	else
+		name = site->symbol ?
+			       names_strip_clone(site->symbol) :
+			       g_strdup_printf(*module->name == '[' ? "%s" : "[%s]", module->name);
+	if (only_symbols && module->has_counts)
+		function = counted_by_symbol(frames, name);
+	if (!function) {
+		function = profile_function(frames->reading->profile, module->name, NULL, name);
+		function->foreign = !only_symbols || strcmp(name, "_start") == 0;
+	}
+	return function;
+}
+
+struct stack *frames_push(struct frames *frames, struct stack *caller, struct module *module,
+			  const struct site *site, const char *called_as)
+{
+	struct profile *profile = frames->reading->profile;
+	struct stack frame = { .caller = caller };
+
+	if (module && site->scope)
+		return push_scope(frames, caller, module, site, site->scope, &site->position);
+	if (module) {
+		frame.function = function_by_symbol(frames, module, site, called_as);
+	} else {
+		frame.function = profile_function(profile, "[unknown]", NULL, "[unknown]");
+		frame.function->foreign = true;
+	}
+	return profile_stack(profile, &frame);
+}

@@ -1,0 +1,434 @@
+/* Reads a saved JSON profile. Getters remember the first fault, so the rest reads like the format.
+ */
+#include "tools/read/json.h"
+
+#include "tools/base/fail.h"
+#include "tools/profile/charge.h"
+#include "tools/profile/finish.h"
+#include "tools/profile/json_format.h"
+#include "tools/profile/source.h"
+
+#include <json.h>
+#include <string.h>
+
+struct parse {
+	struct profile *profile;
+	const char *root;
+	const char *bad_field;
+	GPtrArray *functions, *threads, *stacks; /* as the file numbers them */
+};
+
+static void refuse(struct parse *parse, const char *field)
+{
+	if (!parse->bad_field)
+		parse->bad_field = field;
+}
+
+/* Returns NULL for null, for a missing value and, noting the fault, for one of another type. */
+static json_object *typed(struct parse *parse, json_object *value, json_type type,
+			  const char *field)
+{
+	if (!value || json_object_is_type(value, type))
+		return value;
+	refuse(parse, field);
+	return NULL;
+}
+
+static json_object *member(struct parse *parse, json_object *object, const char *field,
+			   json_type type)
+{
+	return typed(parse, json_object_object_get(object, field), type, field);
+}
+
+static const char *string_member(struct parse *parse, json_object *object, const char *field,
+				 const char *otherwise)
+{
+	json_object *value = member(parse, object, field, json_type_string);
+
+	return value ? json_object_get_string(value) : otherwise;
+}
+
+static bool flag_member(struct parse *parse, json_object *object, const char *field)
+{
+	return json_object_get_boolean(member(parse, object, field, json_type_boolean));
+}
+
+/* Some formatters write 1000 as 1000.0 or 1e3. */
+static uint64_t to_count(struct parse *parse, json_object *value, const char *field)
+{
+	double real = json_object_get_double(value);
+
+	if (!value)
+		return UNKNOWN;
+	if (json_object_is_type(value, json_type_int) && real >= 0 &&
+	    json_object_get_uint64(value) <= INT64_MAX)
+		return json_object_get_uint64(value);
+	if (json_object_is_type(value, json_type_double) && real >= 0 && real < 0x1p63 &&
+	    real == (double)(uint64_t)real)
+		return (uint64_t)real;
+	refuse(parse, field);
+	return UNKNOWN;
+}
+
+static uint64_t count_member(struct parse *parse, json_object *object, const char *field)
+{
+	return to_count(parse, json_object_object_get(object, field), field);
+}
+
+/* For line numbers and the like: unknown is 0. */
+static uint32_t to_small(struct parse *parse, json_object *value, const char *field)
+{
+	uint64_t number = known_or_zero(to_count(parse, value, field));
+
+	if (number > UINT32_MAX)
+		refuse(parse, field);
+	return (uint32_t)number;
+}
+
+static uint32_t small_member(struct parse *parse, json_object *object, const char *field)
+{
+	return to_small(parse, json_object_object_get(object, field), field);
+}
+
+static void *indexed(struct parse *parse, GPtrArray *list, json_object *value, const char *field)
+{
+	uint64_t index = to_count(parse, value, field);
+
+	if (index < list->len)
+		return list->pdata[index];
+	if (index != UNKNOWN)
+		refuse(parse, field);
+	return NULL;
+}
+
+/* Loops over an array member, whose items must be of `type`. */
+#define EACH_ITEM(item, parse, object, field, type)                                               \
+	for (size_t item##_index = 0, item##_once = 1; item##_once; item##_once = 0)              \
+		for (json_object *item##_array = member(parse, object, field, json_type_array),   \
+				 *item;                                                           \
+		     item##_array && item##_index < json_object_array_length(item##_array) &&     \
+		     ((item = typed(parse, json_object_array_get_idx(item##_array, item##_index), \
+				    type, field)) ||                                              \
+		      (refuse(parse, field), false));                                             \
+		     item##_index++)
+
+static struct file *file_named(struct parse *parse, const char *name)
+{
+	g_autofree char *path = NULL;
+
+	if (!name)
+		return NULL;
+	path = g_canonicalize_filename(name, parse->root);
+	return profile_file(parse->profile, path);
+}
+
+static void read_figures(struct parse *parse, json_object *object, const char *runs,
+			 struct figures *figures)
+{
+#define ADD(field, name) \
+	figures->field = known_sum(figures->field, count_member(parse, object, name))
+	ADD(runs, runs);
+	ADD(instructions, "instructions");
+	ADD(cost_ns, "cost_ns");
+	ADD(total_ns, "total_ns");
+	ADD(wait_ns, "wait_ns");
+	ADD(samples, "samples");
+#undef ADD
+	parse->profile->sampled |= figures->cost_ns != UNKNOWN;
+	parse->profile->waits_sampled |= figures->wait_ns != UNKNOWN;
+}
+
+static void read_counts(struct parse *parse, json_object *object, const char *field,
+			struct counts *counts)
+{
+	json_object *array = member(parse, object, field, json_type_array);
+
+	for (uint32_t i = 0; array && i < json_object_array_length(array); i++)
+		profile_add_count(
+			parse->profile, counts, i,
+			known_or_zero(to_count(parse, json_object_array_get_idx(array, i), field)));
+}
+
+static void read_line(struct parse *parse, struct file *file, json_object *object)
+{
+	struct line *line = profile_line(parse->profile, file, small_member(parse, object, "line"));
+
+	if (line->number == 0)
+		refuse(parse, "line");
+	read_figures(parse, object, "runs", &line->figures);
+	read_counts(parse, object, "blocks", &line->blocks);
+	read_counts(parse, object, "branches", &line->branches);
+	line->hash =
+		(uint32_t)g_ascii_strtoull(string_member(parse, object, "hash", "0"), NULL, 16);
+	line->callee = profile_string(parse->profile, string_member(parse, object, "callee", NULL));
+	line->callee_ns = known_or_zero(count_member(parse, object, "callee_ns"));
+	file->counted |= line->figures.runs != UNKNOWN;
+	file->timed |= line->figures.cost_ns != UNKNOWN;
+}
+
+static void read_file(struct parse *parse, json_object *object)
+{
+	struct file *file = file_named(parse, string_member(parse, object, "path", NULL));
+	g_autoptr(GString) text = g_string_new(NULL);
+
+	if (!file) {
+		refuse(parse, "path");
+		return;
+	}
+	EACH_ITEM(line, parse, object, "lines", json_type_object)
+		read_line(parse, file, line);
+	EACH_ITEM(line, parse, object, "source", json_type_string)
+		g_string_append_c(g_string_append(text, json_object_get_string(line)), '\n');
+	if (text->len && !file->source) {
+		file->source = source_new(g_string_free_to_bytes(g_steal_pointer(&text)));
+		file->state = SOURCE_FINE;
+	}
+}
+
+static void read_function(struct parse *parse, json_object *object, bool is_user)
+{
+	const char *name = string_member(parse, object, "name", "[unknown]");
+	const char *path = string_member(parse, object, "path", NULL);
+	unsigned files_before = parse->profile->all_files->len;
+	struct file *file = file_named(parse, path);
+	struct function *function = profile_function(
+		parse->profile, string_member(parse, object, "module", parse->profile->program),
+		file, string_member(parse, object, "symbol", name));
+
+	function->name = profile_string(parse->profile, name);
+	function->line = small_member(parse, object, "line");
+	function->end_line = small_member(parse, object, "end_line");
+	if (!function->end_line) /* then it reaches to the next function */
+		function->end_line = UINT32_MAX;
+	function->foreign = !is_user;
+	if (file && !is_user && parse->profile->all_files->len > files_before)
+		file->foreign = true;
+	function->excluded = !is_user && file && !file->foreign;
+	read_figures(parse, object, "calls", &function->figures);
+	g_ptr_array_add(parse->functions, function);
+}
+
+static void read_stack(struct parse *parse, json_object *row)
+{
+#define ITEM(index) json_object_array_get_idx(row, index)
+	struct stack stack = {
+		.caller = indexed(parse, parse->stacks, ITEM(0), "stacks"),
+		.function = indexed(parse, parse->functions, ITEM(1), "stacks"),
+		.line = to_small(parse, ITEM(2), "stacks"),
+		.inlined = to_small(parse, ITEM(3), "stacks"),
+		.file = file_named(parse, json_object_get_string(typed(
+						  parse, ITEM(4), json_type_string, "stacks"))),
+	};
+
+	if (!stack.function) {
+		refuse(parse, "stacks");
+		return;
+	}
+	if (!stack.file && stack.line)
+		stack.file = stack.function->file;
+	if (!stack.file)
+		stack.line = 0;
+	if (stack.caller && stack.caller->depth >= JSON_MAX_STACK_DEPTH)
+		refuse(parse, "stacks");
+	g_ptr_array_add(parse->stacks, profile_stack(parse->profile, &stack));
+}
+
+static void read_tally(struct parse *parse, json_object *row)
+{
+	const char *kind = json_object_get_string(typed(parse, ITEM(2), json_type_string, "times"));
+	struct tally tally = {
+		.stack = indexed(parse, parse->stacks, ITEM(0), "times"),
+		.thread = indexed(parse, parse->threads, ITEM(1), "times"),
+		.ns = to_count(parse, ITEM(3), "times"),
+		.samples = known_or_zero(to_count(parse, ITEM(4), "times")),
+		.cause = json_object_get_string(typed(parse, ITEM(5), json_type_string, "times")),
+	};
+#undef ITEM
+
+	while (tally.kind < G_N_ELEMENTS(json_time_kinds) &&
+	       g_strcmp0(kind, json_time_kinds[tally.kind]) != 0)
+		tally.kind++;
+	if (!tally.stack || !tally.thread || tally.ns == UNKNOWN ||
+	    tally.kind == G_N_ELEMENTS(json_time_kinds))
+		refuse(parse, "times");
+	else
+		profile_add_tally(parse->profile, &tally);
+}
+
+static void read_summary(struct parse *parse, json_object *top)
+{
+	struct profile *profile = parse->profile;
+	json_object *totals = member(parse, top, "totals", json_type_object);
+	uint64_t runs = count_member(parse, top, "runs");
+
+	profile->program = profile_string(profile, string_member(parse, top, "program", "profile"));
+	profile->runs = runs == UNKNOWN ? 1 : runs;
+	profile->approximate = flag_member(parse, top, "approximate");
+	profile->counts_apart = flag_member(parse, top, "counts_apart");
+	EACH_ITEM(warning, parse, top, "warnings", json_type_string)
+		profile_warn(profile, "%s", json_object_get_string(warning));
+#define X(field) profile->totals.field = count_member(parse, totals, #field);
+	JSON_TOTALS(X)
+#undef X
+}
+
+static void read_body(struct parse *parse, json_object *top)
+{
+	read_summary(parse, top);
+	if (!member(parse, top, "files", json_type_array))
+		refuse(parse, "files");
+	EACH_ITEM(file, parse, top, "files", json_type_object)
+		read_file(parse, file);
+	EACH_ITEM(function, parse, top, "functions", json_type_object)
+		read_function(parse, function, true);
+	EACH_ITEM(function, parse, top, "other_functions", json_type_object)
+		read_function(parse, function, false);
+	EACH_ITEM(object, parse, top, "threads", json_type_object) {
+		struct thread thread = { string_member(parse, object, "process", ""),
+					 string_member(parse, object, "name", ""),
+					 small_member(parse, object, "pid"),
+					 small_member(parse, object, "tid"), 0 };
+
+		g_ptr_array_add(parse->threads, profile_thread(parse->profile, &thread));
+	}
+	EACH_ITEM(row, parse, top, "stacks", json_type_array)
+		if (!parse->bad_field)
+			read_stack(parse, row);
+	EACH_ITEM(row, parse, top, "times", json_type_array)
+		read_tally(parse, row);
+}
+
+/* The saved root if the sources are there; else the nearest folder upwards that has them. */
+static char *choose_root(struct parse *parse, json_object *top)
+{
+	char *saved = g_canonicalize_filename(string_member(parse, top, "root", "."), NULL);
+	g_autofree char *folder = g_get_current_dir();
+	const char *name = NULL;
+
+	EACH_ITEM(file, parse, top, "files", json_type_object)
+		if (!name || *name == '/')
+			name = string_member(parse, file, "path", NULL);
+	for (const char *root = saved; name && *name != '/' && *root; root = folder) {
+		g_autofree char *path = g_build_filename(root, name, NULL);
+
+		if (g_file_test(path, G_FILE_TEST_EXISTS)) {
+			g_autofree char *unused = saved;
+
+			return g_strdup(root);
+		}
+		if (root == folder)
+			*strrchr(folder, '/') = '\0';
+	}
+	return saved;
+}
+
+static bool is_utf16(const char *text, size_t size_bytes)
+{
+	return size_bytes >= 2 &&
+	       (memcmp(text, "\xff\xfe", 2) == 0 || memcmp(text, "\xfe\xff", 2) == 0);
+}
+
+/* Past any UTF-8 byte order mark and blanks. */
+static size_t first_content(const char *text, size_t size_bytes)
+{
+	size_t start = size_bytes >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+
+	while (start < size_bytes && g_ascii_isspace(text[start]))
+		start++;
+	return start;
+}
+
+bool json_is_likely(GBytes *bytes)
+{
+	size_t size_bytes;
+	const char *text = g_bytes_get_data(bytes, &size_bytes);
+	size_t start = first_content(text, size_bytes);
+
+	return is_utf16(text, size_bytes) || (start < size_bytes && text[start] == '{');
+}
+
+static json_object *parse_text(GBytes *bytes, const char *path, GError **error)
+{
+	size_t size_bytes, start;
+	const char *text = g_bytes_get_data(bytes, &size_bytes);
+	g_autofree char *converted = NULL;
+	enum json_tokener_error fault;
+	json_tokener *tokener;
+	json_object *top;
+
+	if (is_utf16(text, size_bytes)) /* as Windows PowerShell's > saves it */
+		text = converted = g_convert(text, (gssize)size_bytes, "UTF-8", "UTF-16", NULL,
+					     &size_bytes, NULL);
+	if (!text || size_bytes > JSON_MAX_BYTES) {
+		fail(error,
+		     text ? "%s is larger than the limit of 1 GiB for a profile; narrow it with "
+			    "--exclude" :
+			    "%s is empty or not JSON; save the profile again with --format json",
+		     path);
+		return NULL;
+	}
+	start = first_content(text, size_bytes);
+	tokener = json_tokener_new_ex(JSON_MAX_NESTING);
+	top = json_tokener_parse_ex(tokener, text + start, (int)(size_bytes - start));
+	fault = json_tokener_get_error(tokener);
+	start += json_tokener_get_parse_end(tokener);
+	json_tokener_free(tokener);
+	if (top && first_content(text + start, size_bytes - start) == size_bytes - start)
+		return top;
+	fail(error,
+	     "%s is not whole JSON (%s at byte %zu); save the profile again with --format json",
+	     path,
+	     top			    ? "more follows its end" :
+	     fault == json_tokener_continue ? "cut short" :
+					      json_tokener_error_desc(fault),
+	     start);
+	json_object_put(top);
+	return NULL;
+}
+
+static bool check_format(struct parse *parse, json_object *top, const char *path, GError **error)
+{
+	uint64_t version = count_member(parse, top, "version");
+
+	if (strcmp(string_member(parse, top, "format", ""), "linecost") != 0 || version == UNKNOWN)
+		return fail(error,
+			    "%s is JSON but no linecost profile; save one with --format json",
+			    path);
+	if (version != JSON_VERSION)
+		return fail(error,
+			    "%s has profile format %" G_GUINT64_FORMAT
+			    ", and this linecost reads up to %d; upgrade linecost",
+			    path, version, JSON_VERSION);
+	return true;
+}
+
+struct profile *json_read(GBytes *bytes, const char *path, const struct read_options *options,
+			  GError **error)
+{
+	g_autoptr(Profile) profile = profile_new();
+	g_autoptr(GPtrArray) functions = g_ptr_array_new(), threads = g_ptr_array_new(),
+			     stacks = g_ptr_array_new();
+	struct parse parse = { profile, NULL, NULL, functions, threads, stacks };
+	json_object *top = parse_text(bytes, path, error);
+	g_autofree char *root = NULL;
+
+	if (top && check_format(&parse, top, path, error)) {
+		parse.root = root =
+			options->root ? g_strdup(options->root) : choose_root(&parse, top);
+		read_body(&parse, top);
+	}
+	json_object_put(top);
+	if (root && parse.bad_field)
+		fail(error,
+		     "%s has a wrong value in \"%s\"; save the profile again with --format json",
+		     path, parse.bad_field);
+	if (!root || parse.bad_field)
+		return NULL;
+	profile->sampled |= profile->tallies->len > 0;
+	if (options->border.rules && profile->tallies->len)
+		profile_charge(profile, &options->border);
+	else
+		border_draw(&options->border, profile);
+	profile_finish(profile, &options->border, root);
+	return g_steal_pointer(&profile);
+}

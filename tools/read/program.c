@@ -1,0 +1,190 @@
+/* Builds a profile from a program, its recordings, its notes and its debug information. */
+#include "tools/read/program.h"
+
+#include "tools/base/fail.h"
+#include "tools/base/files.h"
+#include "tools/base/text.h"
+#include "tools/profile/charge.h"
+#include "tools/profile/finish.h"
+#include "tools/read/caveats.h"
+#include "tools/read/gcov_counts.h"
+#include "tools/read/samples.h"
+#include "tools/read/store.h"
+
+#include <string.h>
+
+static void module_free(void *data)
+{
+	struct module *module = data;
+
+	g_clear_pointer(&module->debug, debug_free);
+	g_clear_pointer(&module->imports, g_hash_table_unref);
+	g_clear_pointer(&module->binary, binary_free);
+	g_array_unref(module->sites);
+	g_free(module->name);
+	g_free(module);
+}
+
+static struct module *add_module(struct reading *reading, const char *name, struct binary *binary)
+{
+	struct module *module = g_new0(struct module, 1);
+
+	module->name = g_strdup(name);
+	module->binary = binary;
+	module->is_user = binary && binary->has_runtime;
+	module->sites = g_array_new(false, false, sizeof(struct site));
+	g_ptr_array_add(reading->modules, module);
+	return module;
+}
+
+static bool is_build(const struct binary *binary, const struct recording_id *id)
+{
+	return binary && memcmp(&binary->id, id, sizeof(*id)) == 0;
+}
+
+static struct binary *open_library(const struct reading *reading,
+				   const struct recording_module *recorded)
+{
+	g_autofree char *path = *recorded->path == '/' ? locator_find(&reading->locator, NULL,
+								      recorded->path, NULL) :
+							 NULL;
+	g_autoptr(Binary) binary = path ? binary_open(path, NULL) : NULL;
+
+	return is_build(binary, &recorded->id) ? g_steal_pointer(&binary) : NULL;
+}
+
+static void add_modules(struct reading *reading, struct binary *program)
+{
+	g_autoptr(GPtrArray) recorded = pile_records(&reading->pile->arena, RECORD_MODULE);
+	struct module *main = add_module(reading, program->name, program);
+
+	main->is_user = true;
+	EACH(recording_module, record, recorded) {
+		struct module *module = is_build(program, &record->id) ?
+						main :
+						add_module(reading, files_base_name(record->path),
+							   open_library(reading, record));
+
+		module->number = record->number;
+		g_hash_table_insert(reading->module_at, GUINT_TO_POINTER(record->number), module);
+	}
+}
+
+static bool load_pile(struct pile *pile, const struct binary *program, const struct single_run *run,
+		      unsigned *other_runs, GError **error)
+{
+	g_autoptr(GPtrArray) list =
+		run ? store_list_folder(run->folder, program) : store_list(program);
+
+	EACH(stored, stored, list) {
+		if (!stored->this_build && !run)
+			*other_runs += stored->runs;
+		else if (!store_read(stored, pile, error))
+			return false;
+	}
+	return true;
+}
+
+static bool refuse_no_runs(const char *path, const struct binary *program, unsigned other_runs,
+			   GError **error)
+{
+	g_autoptr(GPtrArray) gcda_paths = binary_gcda_paths(program);
+
+	if (other_runs)
+		return fail(
+			error,
+			"%s has no runs of this build yet, only %u of another build; run it again",
+			path, other_runs);
+	if (program->has_runtime || gcda_paths->len)
+		return fail(error,
+			    "%s has no recorded runs yet; run it first, or use `linecost run %s`",
+			    path, path);
+	return fail(error,
+		    "%s has no runs, as it is not built to record any; use `linecost run %s`, or "
+		    "build it with -fprofile-arcs -ftest-coverage -llinecost",
+		    path, path);
+}
+
+static void *resolve_sites(void *reading)
+{
+	samples_resolve_sites(reading);
+	return NULL;
+}
+
+static bool read_modules(struct reading *reading, const struct single_run *run, GError **error)
+{
+	GThread *resolver;
+	bool done = true;
+
+	samples_list_sites(reading);
+	resolver = g_thread_try_new("debug", resolve_sites, reading, NULL);
+	EACH(module, module, reading->modules)
+		if (module->is_user && done)
+			done = gcov_read_counts(reading, module, run ? run->gcda_before : NULL,
+						error);
+	if (resolver)
+		g_thread_join(resolver);
+	else
+		samples_resolve_sites(reading);
+	if (done)
+		samples_add_stacks(reading);
+	return done;
+}
+
+static bool fill(struct reading *reading, const char *path, const struct single_run *run,
+		 unsigned other_runs, GError **error)
+{
+	const struct recording_header *header = reading->pile->arena.header;
+	const struct module *main = reading->modules->pdata[0];
+	struct profile *profile = reading->profile;
+
+	profile->program = profile_string(profile, main->name);
+	if (!header && main->binary->has_runtime && !run)
+		return refuse_no_runs(path, main->binary, other_runs, error);
+	if (!read_modules(reading, run, error))
+		return false;
+	if (!header && !main->has_counts)
+		return run ? fail(error,
+				  "%s recorded nothing: the runtime cannot be preloaded into a "
+				  "static or set-id program; link it with -llinecost",
+				  path) :
+			     refuse_no_runs(path, main->binary, other_runs, error);
+	if (header || run)
+		profile->runs = run ? 1 : MAX(header->runs, 1);
+	if (header && run)
+		profile->totals.cpu_ns = MAX(profile->totals.cpu_ns, run->cpu_ns);
+	caveats_add(reading);
+	if (other_runs)
+		profile_hint(
+			profile,
+			"Left out %u run%s of other builds; `linecost reset` forgets all runs.",
+			other_runs, text_plural(other_runs));
+	return true;
+}
+
+struct profile *program_read(const char *path, const struct read_options *options,
+			     const struct single_run *run, GError **error)
+{
+	g_autoptr(GPtrArray) modules = g_ptr_array_new_with_free_func(module_free);
+	g_autoptr(GHashTable) module_at = g_hash_table_new(NULL, NULL);
+	g_autoptr(Binary) program = binary_open(path, error);
+	g_autoptr(Profile) profile = profile_new();
+	g_auto(Pile) pile;
+	struct reading reading = { profile, &options->border, &pile, { 0 }, modules, module_at };
+	unsigned other_runs = 0;
+	bool filled;
+
+	pile_init(&pile);
+	if (!program || !load_pile(&pile, program, run, &other_runs, error))
+		return NULL;
+	locator_init(&reading.locator, program->path, options->root);
+	add_modules(&reading, g_steal_pointer(&program));
+	filled = fill(&reading, path, run, other_runs, error);
+	locator_clear(&reading.locator);
+	if (!filled)
+		return NULL;
+	profile_charge(profile, &options->border);
+	profile_finish(profile, &options->border, options->root);
+	profile_check_sources(profile);
+	return g_steal_pointer(&profile);
+}

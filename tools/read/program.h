@@ -1,0 +1,21 @@
+/* Builds a profile from a program, its recordings, its notes and its debug information. */
+#pragma once
+
+#include "tools/profile/border.h"
+#include "tools/read/binary.h"
+
+struct read_options {
+	struct border border;
+	char *root; /* canonical, or NULL */
+};
+
+/* Where one run, on its own, has left its data. */
+struct single_run {
+	const char *folder;
+	GHashTable *gcda_before; /* from gcov_snapshot */
+	uint64_t cpu_ns;	 /* as the kernel reported it */
+};
+
+/* Reads all runs of this build, or only `run` if that is given. The profile comes finished. */
+struct profile *program_read(const char *path, const struct read_options *options,
+			     const struct single_run *run, GError **error);

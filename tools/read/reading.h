@@ -1,0 +1,33 @@
+/* What the readers of one program's runs share while they fill a profile. */
+#pragma once
+
+#include "tools/profile/border.h"
+#include "tools/read/debug.h"
+#include "tools/read/locate.h"
+#include "tools/read/pile.h"
+
+/* A program or library that took part. */
+struct module {
+	uint32_t number; /* in the pile; 0 if it is not there */
+	char *name;
+	struct binary *binary; /* NULL if the file is gone or has been rebuilt */
+	bool is_user;	       /* the program, or an instrumented library */
+	bool has_counts, has_lines;
+	GArray *sites;
+	struct debug *debug;
+	GHashTable *imports;
+};
+
+struct reading {
+	struct profile *profile;
+	const struct border *border;
+	const struct pile *pile;
+	struct locator locator;
+	GPtrArray *modules;
+	GHashTable *module_at; /* by number */
+};
+
+/* Adds a solved graph's counts to the profile. `near` and `built_ns` are as for locator_source. */
+struct flow;
+void reading_add_flow(struct reading *reading, struct module *module, const struct flow *flow,
+		      const char *near, int64_t built_ns);

@@ -1,0 +1,53 @@
+/* Appends JSON values. */
+#include "tools/view/json_text.h"
+
+#include "tools/base/text.h"
+#include "tools/profile/profile.h"
+
+#include <json.h>
+
+void json_append_string(GString *out, const char *string)
+{
+	g_autofree char *valid = string ? g_utf8_make_valid(string, -1) : NULL;
+	json_object *value = valid ? json_object_new_string(valid) : NULL;
+
+	g_string_append(out, json_object_to_json_string_ext(value, JSON_C_TO_STRING_NOSLASHESCAPE));
+	json_object_put(value);
+}
+
+void json_append_count(GString *out, uint64_t count)
+{
+	if (count == UNKNOWN)
+		g_string_append_len(out, "null", 4);
+	else
+		text_append_number(out, count);
+}
+
+void json_append_next(GString *out, const char *text)
+{
+	if (out->str[out->len - 1] != '[' && out->str[out->len - 1] != '{')
+		g_string_append_c(out, ',');
+	if (*text)
+		g_string_append(out, text);
+}
+
+void json_add_key(GString *out, const char *key)
+{
+	json_append_next(out, "");
+	g_string_append_c(out, '"');
+	g_string_append(out, key);
+	g_string_append_c(out, '"');
+	g_string_append_c(out, ':');
+}
+
+void json_add_string(GString *out, const char *key, const char *string)
+{
+	json_add_key(out, key);
+	json_append_string(out, string);
+}
+
+void json_add_count(GString *out, const char *key, uint64_t count)
+{
+	json_add_key(out, key);
+	json_append_count(out, count);
+}

@@ -1,0 +1,10 @@
+/* The lines that head a report: runs, time, coverage and warnings. */
+#pragma once
+
+#include "tools/view/view.h"
+
+void summary_print(GString *out, const struct profile *profile, const struct view_options *options);
+
+/* The lines that close it: how to get more. */
+void summary_print_hints(GString *out, const struct profile *profile,
+			 const struct view_options *options);

@@ -1,0 +1,157 @@
+/* The default report: a summary, the costliest lines, and the costliest functions' source. */
+#include "tools/base/text.h"
+#include "tools/profile/names.h"
+#include "tools/profile/source.h"
+#include "tools/view/annotate.h"
+#include "tools/view/rank.h"
+#include "tools/view/summary.h"
+
+/* A longer function is shown only around its highest lines. */
+enum { SHORT_FUNCTION_LINES = 24, LINES_PER_FUNCTION = 6 };
+
+struct ranking {
+	struct profile *profile;
+	enum sort_key key;
+	struct table *table;
+	double highest;
+};
+
+static void add_figure_columns(struct ranking *ranking, const char *runs, const char *per_run)
+{
+	table_column(ranking->table, "total", 0);
+	table_column(ranking->table, "cost", 0);
+	table_column(ranking->table, "", COLUMN_LEFT | COLUMN_TIGHT);
+	table_column(ranking->table, "", COLUMN_LEFT | COLUMN_TIGHT);
+	table_column(ranking->table, runs, 0);
+	table_column(ranking->table, per_run, 0);
+}
+
+static void add_figures(struct ranking *ranking, const struct figures *figures, bool merged)
+{
+	const struct profile *profile = ranking->profile;
+	double error = rank_error(profile, figures);
+	double value = rank_value(profile, figures, ranking->key);
+	struct table *table = ranking->table;
+
+	ranking->highest = MAX(ranking->highest, value);
+	cell_share(table, profile, ranking->key == SORT_TOTAL ? figures->total_ns : 0);
+	cell_share(table, profile, figures->cost_ns);
+	if (error > 0)
+		table_cell(table, STYLE_FAINT, "±%.1f", MAX(100 * error, 0.1));
+	else
+		table_text(table, STYLE_PLAIN, "");
+	table_bar(table, STYLE_WARM, value / ranking->highest);
+	table_text(table, STYLE_PLAIN,
+		   merged		    ? "merged*" :
+		   figures->runs == UNKNOWN ? "" :
+					      figure_short(figures->runs).text);
+	cell_per_run(table, profile, figures);
+}
+
+static void print_lines(GString *out, struct ranking *ranking, GPtrArray *lines)
+{
+	add_figure_columns(ranking, "runs", "per run");
+	table_column(ranking->table, "line", COLUMN_LEFT);
+	table_column(ranking->table, "", COLUMN_LEFT | COLUMN_SHRINKS);
+	table_column(ranking->table, "", COLUMN_LEFT | COLUMN_SHRINKS);
+	EACH(line, line, lines) {
+		g_autofree char *text = source_text(line->file, line->number);
+
+		add_figures(ranking, &line->figures, line_is_merged(line));
+		table_cell(ranking->table, STYLE_PLACE, "%s:%u", line->file->name, line->number);
+		table_text(ranking->table, STYLE_PLAIN,
+			   text		  ? g_strstrip(text) :
+			   line->function ? line->function->name :
+					    "");
+		cell_callee(ranking->table, line);
+	}
+	table_print(ranking->table, out, true);
+}
+
+static void print_functions(GString *out, struct ranking *ranking, GPtrArray *functions)
+{
+	add_figure_columns(ranking, "calls", "per call");
+	table_column(ranking->table, "function", COLUMN_LEFT | COLUMN_SHRINKS);
+	EACH(function, function, functions) {
+		g_autofree char *name = names_shorten(function->name);
+
+		add_figures(ranking, &function->figures, false);
+		table_text(ranking->table, STYLE_PLACE, name);
+	}
+	table_print(ranking->table, out, true);
+}
+
+static int compare_values(const void *left, const void *right)
+{
+	return (*(const double *)left < *(const double *)right) -
+	       (*(const double *)left > *(const double *)right);
+}
+
+/* The value that the few highest lines of the excerpt reach; 0 if none has any. */
+static double least_worth_showing(const struct profile *profile, const struct excerpt *excerpt)
+{
+	g_autoptr(GArray) values = g_array_new(false, false, sizeof(double));
+
+	EACH(line, line, excerpt->file->lines) {
+		double value = rank_value(profile, &line->figures, excerpt->key);
+
+		if (line->number >= excerpt->first && line->number <= excerpt->last && value > 0)
+			g_array_append_val(values, value);
+	}
+	g_array_sort(values, compare_values);
+	return values->len ?
+		       MAX(g_array_index(values, double, MIN(values->len, LINES_PER_FUNCTION) - 1),
+			   g_array_index(values, double, 0) / 20) :
+		       0;
+}
+
+static void print_sources(GString *out, struct profile *profile, const struct view_options *options,
+			  enum sort_key key)
+{
+	g_autoptr(GPtrArray) functions = rank_functions(profile, key, options->functions);
+	g_autoptr(GHashTable) shown = g_hash_table_new(NULL, NULL);
+	int number = 0;
+
+	EACH(function, function, functions) {
+		g_autofree char *prefix = g_strdup_printf("%d. ", ++number);
+		struct excerpt excerpt;
+
+		g_string_append_c(out, '\n');
+		annotate_heading(out, profile, options, prefix, function);
+		if (!function->file || !source_of(function->file))
+			continue;
+		excerpt = excerpt_of_function(function);
+		excerpt.key = key;
+		excerpt.least = least_worth_showing(profile, &excerpt);
+		if (excerpt.least <= 0 ||
+		    !g_hash_table_add(shown,
+				      (char *)function->file + ((size_t)function->line << 44)))
+			continue; /* another instance of a template has the same lines */
+		if (excerpt.last - excerpt.first < SHORT_FUNCTION_LINES)
+			excerpt.least = 0;
+		annotate(out, profile, options, &excerpt, true);
+	}
+}
+
+void view_text(GString *out, struct profile *profile, const struct view_options *options)
+{
+	g_autoptr(Table) table = table_new(options);
+	struct ranking ranking = { profile, rank_key(profile, options->sort), table, 0 };
+	g_autoptr(GPtrArray) lines = rank_lines(profile, ranking.key, options->top);
+	g_autoptr(GPtrArray) functions =
+		lines->len ? NULL : rank_functions(profile, ranking.key, options->top);
+
+	summary_print(out, profile, options);
+	g_string_append_c(out, '\n');
+	if (lines->len)
+		print_lines(out, &ranking, lines);
+	else if (functions->len)
+		print_functions(out, &ranking, functions);
+	else
+		paragraph(out, options, STYLE_PLAIN,
+			  "Nothing to rank: none of your lines has that figure.");
+	if (lines->len && options->functions)
+		print_sources(out, profile, options, ranking.key);
+	annotate_footnote(out, options);
+	summary_print_hints(out, profile, options);
+}

@@ -1,0 +1,28 @@
+/* Views print a finished profile. Each appends to a string, which the command then writes. */
+#pragma once
+
+#include "tools/profile/profile.h"
+
+enum sort_key { SORT_DEFAULT, SORT_COST, SORT_TOTAL, SORT_RUNS, SORT_PER_RUN };
+
+struct view_options {
+	enum sort_key sort;
+	int top;       /* lines to rank; 0 for all */
+	int functions; /* to annotate */
+	gboolean blocks, branches, with_source;
+	bool colour;
+	int width; /* of the terminal; 0 if the output goes elsewhere */
+};
+
+typedef void view_function(GString *out, struct profile *profile,
+			   const struct view_options *options);
+
+view_function view_text, view_json;
+
+/* Writes one annotated file for each source. */
+bool view_listing(const char *folder, struct profile *profile, const struct view_options *options,
+		  GError **error);
+
+/* `what` is FILE, FILE:LINE or FUNCTION. */
+bool view_show(GString *out, struct profile *profile, const struct view_options *options,
+	       const char *what, GError **error);
