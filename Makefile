@@ -3,6 +3,7 @@
 VERSION = 0.1.0
 PREFIX ?= /usr/local
 BUILD ?= build
+LDCONFIG ?= ldconfig
 CFLAGS ?= -O2 -g
 # For the tools alone, such as -fsanitize=address: the runtime lives inside other programs.
 TOOL_FLAGS ?=
@@ -79,7 +80,7 @@ install: all
 	install -d "$(DESTDIR)$(PREFIX)/lib/pkgconfig"
 	sed -e 's|@PREFIX@|$(PREFIX)|; s|@VERSION@|$(VERSION)|; s|@CLANG_WRAP@|$(CLANG_WRAP)|' \
 		runtime/linecost.pc.in >"$(DESTDIR)$(PREFIX)/lib/pkgconfig/linecost.pc"
-	if [ -z "$(DESTDIR)" ] && [ "$$(id -u)" = 0 ]; then ldconfig; fi
+	if [ -z "$(DESTDIR)" ] && [ "$$(id -u)" = 0 ]; then $(LDCONFIG); fi
 
 deps:
 	tests/deps

@@ -38,6 +38,12 @@ bool cpu_at_syscall(const ucontext_t *context);
 /* Steps to the caller of a function that has not touched the stack, such as a PLT stub. */
 bool cpu_step_out_of_stub(struct cpu_registers *registers);
 
+/* Where in the address space threads' counters can go, in order of preference. */
+enum { CPU_COUNTER_REGIONS = 3 };
+
+/* The offset for the `index`th thread in a region; 0 if the machine cannot use the region. */
+intptr_t cpu_counter_offset(unsigned region, unsigned index);
+
 /* Makes this thread's counter instructions act `offset` bytes from the address that they name. */
 void cpu_set_counter_offset(intptr_t offset);
 

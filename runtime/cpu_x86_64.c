@@ -3,7 +3,9 @@
 
 #include "sys.h"
 
+#include <asm/hwcap2.h>
 #include <asm/prctl.h>
+#include <sys/auxv.h>
 
 void cpu_registers_from_context(struct cpu_registers *registers, const ucontext_t *context)
 {
@@ -33,6 +35,20 @@ bool cpu_step_out_of_stub(struct cpu_registers *registers)
 	registers->value[CPU_PC] = *(const uintptr_t *)sp;
 	registers->value[CPU_SP] = sp + sizeof(uintptr_t);
 	return true;
+}
+
+/* Position-independent modules lie near the top of the address space, with room below. Others lie
+ * at the bottom, and then the gap under the stack must do for the libraries; or, if a sanitizer
+ * has taken all that, the middle. */
+intptr_t cpu_counter_offset(unsigned region, unsigned index)
+{
+	const intptr_t gibibyte = (intptr_t)1 << 30, close = (33 << 20) + PAGE_BYTES;
+
+	if (region == 0)
+		return getauxval(AT_HWCAP2) & HWCAP2_FSGSBASE ?
+			       -(128 * gibibyte + index * (gibibyte + PAGE_BYTES)) :
+			       0;
+	return (region == 1 ? 8 : 32768) * gibibyte + index * close;
 }
 
 void cpu_set_counter_offset(intptr_t offset)

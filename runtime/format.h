@@ -164,7 +164,8 @@ static inline struct recording_id recording_id_from_file(uint64_t size_bytes, ui
 	return id;
 }
 
-/* Every module linked with the runtime has an ELF note of this name and type. It holds two
- * 32-bit offsets, each from its own address: to the start and the end of the module's counters. */
+/* Every module linked with the runtime has an ELF note of this name and type. It holds three
+ * 32-bit offsets, each from its own address: to the start and the end of the module's counters,
+ * and to its anchor. */
 #define LINECOST_NOTE_NAME "linecost"
 #define LINECOST_NOTE_TYPE 1

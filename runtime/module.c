@@ -43,16 +43,21 @@ static const uint8_t *find_note(const struct image *image, const char *name, uin
 	return NULL;
 }
 
-bool image_counters(const struct image *image, uintptr_t *start, uintptr_t *end)
+static uintptr_t follow(const int32_t *offset)
+{
+	return (uintptr_t)offset + (uintptr_t)(intptr_t)*offset;
+}
+
+bool image_counters(const struct image *image, struct image_counters *counters)
 {
 	size_t size_bytes = 0;
 	const int32_t *offsets = (const int32_t *)find_note(image, LINECOST_NOTE_NAME,
 							    LINECOST_NOTE_TYPE, &size_bytes);
 
-	if (!offsets || size_bytes < 2 * sizeof(*offsets))
+	if (!offsets || size_bytes < 3 * sizeof(*offsets))
 		return false;
-	*start = (uintptr_t)&offsets[0] + (uintptr_t)(intptr_t)offsets[0];
-	*end = (uintptr_t)&offsets[1] + (uintptr_t)(intptr_t)offsets[1];
+	*counters = (struct image_counters){ follow(&offsets[0]), follow(&offsets[1]),
+					     (bool *)follow(&offsets[2]) };
 	return true;
 }
 

@@ -41,8 +41,14 @@ static inline struct image image_from_loader(const struct dl_phdr_info *info)
 /* Signal-safe. Writes the file's absolute path into `path` and returns its identity. */
 struct recording_id image_identify(const struct image *image, char path[static 4096]);
 
-/* Signal-safe. Whether the file was linked with the runtime, and if so where its counters lie. */
-bool image_counters(const struct image *image, uintptr_t *start, uintptr_t *end);
+/* What the stub's note points to. */
+struct image_counters {
+	uintptr_t start, end;
+	bool *mark; /* for the runtime's use */
+};
+
+/* Signal-safe. Returns false if the file was not linked with the runtime. */
+bool image_counters(const struct image *image, struct image_counters *counters);
 
 /* Notes the program and the vDSO, once the recording is open. */
 void module_start(const struct image *program);

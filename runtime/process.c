@@ -1,6 +1,7 @@
 /* The life of a recorded process: start, checkpoints, forks and the end. */
 #include "process.h"
 
+#include "counters.h"
 #include "entry.h"
 #include "gcov.h"
 #include "lock.h"
@@ -200,6 +201,7 @@ static void after_fork_in_child(void)
 		began_run = false;
 		add(&recording.header->pending_forks, -1U);
 		gcov_rebase();
+		counters_after_fork();
 		thread_after_fork();
 		watcher_after_fork();
 	}
@@ -215,13 +217,13 @@ static int survey_image(struct dl_phdr_info *info, size_t size, void *data)
 {
 	struct image image = image_from_loader(info);
 	struct survey *survey = data;
-	uintptr_t start, end;
+	struct image_counters counters;
 
 	(void)size;
 	if (!survey->program.headers)
 		survey->program = image;
-	if (image_counters(&image, &start, &end)) {
-		survey->counter_bytes += end - start;
+	if (image_counters(&image, &counters)) {
+		survey->counter_bytes += counters.end - counters.start;
 		if (!survey->first_linked.headers)
 			survey->first_linked = image;
 	}
@@ -274,6 +276,8 @@ void linecost_start(void)
 
 	if (!exchange(&started, true))
 		start();
+	if (process_is_recorded())
+		counters_scan();
 	errno = saved_errno;
 }
 
@@ -283,6 +287,7 @@ void linecost_detach(const void *owner)
 		return;
 	lock_take();
 	gcov_detach(owner);
+	counters_retire(owner);
 	lock_release();
 }
 

@@ -150,6 +150,7 @@ static void take_sample(void *signal_info, void *context)
 	struct recording_node *node;
 
 	if (code == SI_QUEUE) {
+		cpu_set_counter_offset(load(&thread->counter_offset));
 		store(&thread->sampler.answer,
 		      is_idle(thread, context) ? ANSWER_IDLE : ANSWER_BUSY);
 		return;
@@ -271,10 +272,21 @@ void sampler_stop(struct sampler *sampler)
 	sys_restore_signals(mask);
 }
 
-bool sampler_finds_busy(struct thread *thread)
+bool sampler_ask(struct thread *thread)
 {
 	siginfo_t question = { .si_signo = SAMPLE_SIGNAL, .si_code = SI_QUEUE };
 	uint64_t deadline_ns = sys_clock_ns(CLOCK_MONOTONIC) + ANSWER_WAIT_NS;
+
+	store(&thread->sampler.answer, ANSWER_WANTED);
+	sys(rt_tgsigqueueinfo, sys(getpid), thread->tid, SAMPLE_SIGNAL, &question);
+	while (load(&thread->sampler.answer) == ANSWER_WANTED && load(&thread->running) &&
+	       sys_clock_ns(CLOCK_MONOTONIC) < deadline_ns)
+		sys_nap();
+	return !load(&thread->running) || load(&thread->sampler.answer) == ANSWER_IDLE;
+}
+
+bool sampler_finds_busy(struct thread *thread)
+{
 	char path[64], stat[128];
 	struct text text = TEXT_IN(path);
 
@@ -283,14 +295,7 @@ bool sampler_finds_busy(struct thread *thread)
 	text_add(&text, "/stat");
 	if (!sys_read_file(path, stat, sizeof(stat)))
 		return load(&thread->running);
-	if (*sys_stat_fields(stat) != 'R')
-		return false;
-	store(&thread->sampler.answer, ANSWER_WANTED);
-	sys(rt_tgsigqueueinfo, sys(getpid), thread->tid, SAMPLE_SIGNAL, &question);
-	while (load(&thread->sampler.answer) == ANSWER_WANTED && load(&thread->running) &&
-	       sys_clock_ns(CLOCK_MONOTONIC) < deadline_ns)
-		sys_nap();
-	return load(&thread->running) && load(&thread->sampler.answer) != ANSWER_IDLE;
+	return *sys_stat_fields(stat) == 'R' && !sampler_ask(thread);
 }
 
 bool sampler_claims_overflow(const siginfo_t *info, const ucontext_t *context)

@@ -41,6 +41,10 @@ void sampler_cover(struct sampler *sampler, int tid);
 /* Signal-safe. All that this process has booked so. */
 uint64_t sampler_covered_ns(void);
 
+/* Signal-safe. Interrupts another thread, which takes up its counter offset afresh and says where
+ * it was. Returns false if it may have been in the middle of the program's code. */
+bool sampler_ask(struct thread *thread);
+
 /* Signal-safe. Whether another thread is in the middle of the program's code. */
 bool sampler_finds_busy(struct thread *thread);
 

@@ -1,6 +1,7 @@
 /* Follows the program's threads from start to end, and gives each an alternate signal stack. */
 #include "thread.h"
 
+#include "counters.h"
 #include "lock.h"
 #include "process.h"
 #include "real.h"
@@ -155,6 +156,7 @@ static void *run_thread(void *value)
 		arena_flag(&recording, RECORDING_THREADS_MET);
 	thread->main_cpu_at_start_ns = main_cpu_ns();
 	enter(thread);
+	cpu_set_counter_offset(load(&thread->counter_offset));
 	return thread->start(thread->argument);
 }
 
@@ -166,6 +168,8 @@ static struct thread *prepare(void *(*start)(void *), void *argument)
 		return NULL;
 	lock_take();
 	thread = take_thread();
+	if (thread)
+		counters_place(thread);
 	lock_release();
 	if (thread) {
 		thread->start = start;

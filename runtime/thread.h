@@ -14,7 +14,8 @@ struct thread {
 	void *(*start)(void *);
 	void *argument;
 	uint64_t main_cpu_at_start_ns;
-	stack_t program_stack; /* the alternate stack that the program believes it has */
+	intptr_t counter_offset; /* see counters.h */
+	stack_t program_stack;	 /* the alternate stack that the program believes it has */
 	struct sampler sampler;
 	struct unwinder unwinder;
 	/* The runtime's own alternate stack lies below this struct, and its working stack here. */

@@ -6,7 +6,7 @@
 #define STRING(text) #text
 #define EXPANDED(macro) STRING(macro)
 
-const char linecost_anchor = 0;
+char linecost_anchor;
 
 /* The note by which the runtime and the tools know a linked module. Coming after the program's
  * objects, the empty, aligned piece of the counters' section rounds it to whole pages. */
@@ -16,12 +16,13 @@ __asm__(".pushsection linecost_counters, \"aw\", @nobits\n"
 	".hidden __start_linecost_counters, __stop_linecost_counters\n"
 	".pushsection .note.linecost, \"a\", @note\n"
 	".balign 4\n"
-	".long 9, 8, " EXPANDED(LINECOST_NOTE_TYPE) "\n"
-						    ".asciz \"" LINECOST_NOTE_NAME "\"\n"
-						    ".balign 4\n"
-						    ".long __start_linecost_counters - ., "
-						    "__stop_linecost_counters - .\n"
-						    ".popsection\n");
+	".long 9, 12, " EXPANDED(LINECOST_NOTE_TYPE) "\n"
+						     ".asciz \"" LINECOST_NOTE_NAME "\"\n"
+						     ".balign 4\n"
+						     ".long __start_linecost_counters - ., "
+						     "__stop_linecost_counters - .\n"
+						     ".long linecost_anchor - .\n"
+						     ".popsection\n");
 
 __attribute__((weak)) void linecost_attach_clang(void)
 {

@@ -7,7 +7,7 @@
 #define HIDDEN __attribute__((visibility("hidden")))
 
 /* The linker script asks for this symbol, which pulls the stub in. It stands for the module. */
-extern HIDDEN const char linecost_anchor;
+extern HIDDEN char linecost_anchor;
 
 /* Hands the counters that GCC's libgcov knows in this module to the runtime. */
 HIDDEN void linecost_attach_gcc(void);

@@ -34,6 +34,17 @@ static size_t operator_length(const char *at)
 	return length + strspn(at + length, "<>=-+*/%&|^!~,");
 }
 
+/* A class and its member say enough, but std:: tells whose they are. */
+static void drop_outer_scopes(GString *name)
+{
+	const char *last = g_strrstr(name->str, "::");
+	const char *cut = last ? g_strrstr_len(name->str, last - name->str, "::") : NULL;
+	gssize keep = g_str_has_prefix(name->str, "std::") ? 5 : 0;
+
+	if (cut && cut + 2 - name->str > keep)
+		g_string_erase(name, keep, cut + 2 - name->str - keep);
+}
+
 char *names_shorten(const char *name)
 {
 	GString *out;
@@ -63,6 +74,7 @@ char *names_shorten(const char *name)
 	}
 	g_string_replace(out, "::::", "::", 0); /* around "(anonymous namespace)" */
 	g_string_replace(out, "__cxx11::", "", 0);
+	drop_outer_scopes(out);
 	return g_string_free(out->len ? out : g_string_assign(out, name), false);
 }
 

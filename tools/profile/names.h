@@ -4,7 +4,8 @@
 /* Returns NULL if the symbol is not mangled. Free with g_free. */
 char *names_demangle(const char *symbol);
 
-/* A C++ name without its return type, template arguments and parameters. Free with g_free. */
+/* A C++ name without its return type, namespaces, template arguments and parameters. Free with
+ * g_free. */
 char *names_shorten(const char *name);
 
 /* The symbol without the .cold or .part.0 that the compiler adds to copies. Free with g_free. */
