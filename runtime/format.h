@@ -36,6 +36,7 @@ enum recording_flag {
 	RECORDING_SHORT_STACKS = 1 << 8,   /* callers were left out to save room */
 	RECORDING_SAMPLED = 1 << 9,	   /* sampling was on */
 	RECORDING_WALL = 1 << 10,	   /* blocked threads were sampled too */
+	RECORDING_UNSEEN_CHILD = 1 << 11,  /* a child of _Fork or clone could not save its counts */
 };
 
 /* A GNU build ID, cut or padded with zeros; see recording_id_from_file for files without one. */

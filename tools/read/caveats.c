@@ -11,13 +11,16 @@ static const struct {
 	{ RECORDING_KILLED,
 	  "a process was killed, or ended behind libc's back, so its last moments may be missing. "
 	  "Stop it with SIGTERM, and `linecost reset` first." },
-	{ RECORDING_INTERRUPTED, "a signal ended the program in the middle of its code, so the "
-				 "function that it hit may be off. Let the program exit." },
+	{ RECORDING_INTERRUPTED,
+	  "a signal or a sanitizer ended the program in the middle of its code, so the function "
+	  "that it hit may be off. Let the program exit." },
 	{ RECORDING_HANDLER_LEFT,
 	  "a signal handler jumped away or exited in the middle of the program's code, so the "
 	  "functions that it left may be off. Return from the handler." },
 	{ RECORDING_BUSY_AT_EXIT, "a thread was still running when the program ended, so the "
 				  "function that it was in may be off. Join threads before exit." },
+	{ RECORDING_UNSEEN_CHILD, "a process was started by _Fork or clone, and what it ran is "
+				  "missing. Start it with fork." },
 	{ RECORDING_FULL,
 	  "the recording ran out of room. Free disk space, or set LINECOST_DIR, and run again." },
 };
