@@ -1,5 +1,6 @@
 # make deps demo    install the packages, build, and show a report
 # make deps test    run the tests
+# make deps lint    check the layout, and run the linters
 VERSION = 0.1.0
 PREFIX ?= /usr/local
 BUILD ?= build
@@ -8,7 +9,7 @@ CFLAGS ?= -O2 -g
 # For the tools alone, such as -fsanitize=address: the runtime lives inside other programs.
 TOOL_FLAGS ?=
 
-ifeq ($(filter -j%,$(MAKEFLAGS)),)
+ifeq ($(MAKELEVEL)$(filter -j%,$(MAKEFLAGS)),0)
 MAKEFLAGS += -j$(shell nproc)
 endif
 
@@ -37,7 +38,7 @@ STUB_OBJECTS = $(STUB_SOURCES:%.c=$(BUILD)/guest/%.o)
 TOOL_OBJECTS = $(TOOL_SOURCES:%.c=$(BUILD)/host/%.o)
 LIBRARIES = $(addprefix $(BUILD)/lib/liblinecost,.so.1 .so .a _stub.a _static.a)
 
-.PHONY: all deps demo install uninstall clean
+.PHONY: all deps demo install clean
 all: $(BUILD)/bin/linecost $(LIBRARIES)
 
 # `make deps GOAL` must finish installing before it compiles anything.
@@ -82,16 +83,20 @@ install: all
 		runtime/linecost.pc.in >"$(DESTDIR)$(PREFIX)/lib/pkgconfig/linecost.pc"
 	if [ -z "$(DESTDIR)" ] && [ "$$(id -u)" = 0 ]; then $(LDCONFIG); fi
 
+# With only these goals beside it, the packages for tests and lint are left out.
+BUILD_GOALS = all demo install
+OTHER_GOALS = $(filter-out deps,$(MAKECMDGOALS))
 deps:
-	tests/deps
+	tests/deps $(if $(OTHER_GOALS),$(if $(filter-out $(BUILD_GOALS),$(OTHER_GOALS)),,build))
 
+SAMPLE ?= swap_sort
+DEMO = $(BUILD)/demo/$(SAMPLE)
 demo: all
-	@mkdir -p $(BUILD)/demo
-	gcc -O2 -g -fprofile-arcs -ftest-coverage samples/swap_sort.c -o $(BUILD)/demo/swap_sort \
-		-L$(BUILD)/lib -Wl,-rpath,'$$ORIGIN/../lib' -llinecost
-	@rm -rf $(BUILD)/demo/*.gcda $(BUILD)/demo/*.linecost
-	$(BUILD)/demo/swap_sort
-	$(BUILD)/bin/linecost $(BUILD)/demo/swap_sort
+	@rm -rf $(BUILD)/demo && mkdir -p $(BUILD)/demo
+	gcc -O2 -g -fprofile-arcs -ftest-coverage $(if $(filter threads,$(SAMPLE)),-pthread) \
+		samples/$(SAMPLE).c -o $(DEMO) -L$(BUILD)/lib -Wl,-rpath,'$$ORIGIN/../lib' -llinecost
+	$(DEMO)
+	$(BUILD)/bin/linecost $(DEMO)
 
 clean:
 	rm -rf $(BUILD)

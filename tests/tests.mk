@@ -3,12 +3,38 @@ STAGE = $(abspath $(BUILD))/stage
 TESTS ?= $(wildcard tests/*.bats)
 BENCHES ?= $(filter-out %/common.py,$(wildcard tests/bench/*.py))
 
-.PHONY: stage test bench
+.PHONY: stage test bench lint lint-format lint-tidy lint-scripts lint-gcc lint-clang
 stage: all
 	@$(MAKE) -s install PREFIX=$(STAGE) DESTDIR= LDCONFIG=true
 
 test: stage
-	LINECOST_PREFIX=$(STAGE) bats $(TESTS)
+	LINECOST_PREFIX=$(STAGE) tests/run $(TESTS)
 
 bench: stage
 	set -e; for bench in $(BENCHES); do LINECOST_PREFIX=$(STAGE) python3 $$bench; done
+
+# Test programs are fixtures whose layout matters, so they are not reformatted.
+FORMATTED = $(shell find instrument runtime samples tools -name '*.[ch]') \
+	$(wildcard tests/unit/*.[ch] tests/fuzz/*.[ch])
+TIDIED = $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(FORMATTED)))
+SHELL_SCRIPTS = $(sort $(shell find tests samples -name '*.bats' -o -name '*.bash' -o -name '*.sh'; \
+	grep -rlE '^.!/.*\b(ba)?sh$$' .ci tests samples))
+PYTHON_SCRIPTS = $(sort $(shell find tests -name '*.py'; grep -rlIE '^.!/.*python3$$' tests))
+
+lint: lint-format lint-scripts lint-tidy lint-gcc lint-clang
+lint-tidy: $(TIDIED)
+
+lint-format: | $(AFTER_DEPS)
+	clang-format --dry-run -Werror $(FORMATTED)
+
+lint-scripts: | $(AFTER_DEPS)
+	shellcheck -x $(SHELL_SCRIPTS)
+	pyflakes3 $(PYTHON_SCRIPTS)
+
+$(BUILD)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(FORMATTED)) | $(AFTER_DEPS)
+	@echo clang-tidy $<
+	@clang-tidy --quiet $< -- $(BASE_FLAGS) $(TOOL_CPPFLAGS) -fno-caret-diagnostics
+	@mkdir -p $(@D) && touch $@
+
+lint-gcc lint-clang: lint-%: | $(AFTER_DEPS)
+	$(MAKE) -s all CC=$* BUILD=$(BUILD)/$* WERROR=-Werror
