@@ -18,6 +18,9 @@ EXPORT void linecost_gcov_unit(const void *owner, const char *gcda_path, uint32_
 /* The module's destructors have run: saves its counts and stops reading them. */
 EXPORT void linecost_detach(const void *owner);
 
+/* The coverage library has written the module's .gcda files. */
+EXPORT void linecost_gcov_written(const void *owner);
+
 /* Bracket anything that changes gcov's counters without the program having run. */
 EXPORT void linecost_gcov_pause(void);
 EXPORT void linecost_gcov_resume(void);

@@ -23,6 +23,7 @@ struct gcov_module {
 	struct vector spans;
 	struct vector last; /* each counter as of the last checkpoint */
 	size_t closed_spans;
+	bool being_written;
 	struct vector earlier; /* records from earlier runs or loads, newest first */
 };
 
@@ -40,7 +41,7 @@ static void sweep(const struct gcov_module *module, bool save)
 
 			if (now == last[i])
 				continue;
-			if (save && spans[s].saved)
+			if (save && spans[s].saved && !module->being_written)
 				add(&spans[s].saved[i], now - last[i]);
 			last[i] = now;
 		}
@@ -67,6 +68,10 @@ void gcov_detach(const void *owner)
 			continue;
 		if (!pauses)
 			sweep(module, true);
+		/* The program stays loaded, and its libraries' destructors may yet call it. */
+		module->being_written = true;
+		if (module_is_program((uintptr_t)owner))
+			return;
 		*link = module->next;
 		vector_clear(&module->spans);
 		vector_clear(&module->last);
@@ -74,6 +79,20 @@ void gcov_detach(const void *owner)
 		sys(munmap, module, sizeof(*module));
 		return;
 	}
+}
+
+void linecost_gcov_written(const void *owner)
+{
+	if (!process_shares_memory())
+		return;
+	lock_take();
+	for (struct gcov_module *module = modules; module; module = module->next) {
+		if (module->owner != owner)
+			continue;
+		sweep(module, false);
+		module->being_written = false;
+	}
+	lock_release();
 }
 
 /* These act in a vfork child too, which changes its parent's counters. */

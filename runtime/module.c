@@ -223,6 +223,11 @@ static bool holds(const struct module *module, uintptr_t address)
 	return address >= module->start && address < module->end;
 }
 
+bool module_is_program(uintptr_t address)
+{
+	return holds(&program, address);
+}
+
 static bool is_same_file(const struct module *module, uintptr_t bias, uint64_t name_hash)
 {
 	return module->bias == bias && module->name_hash == name_hash &&

@@ -56,5 +56,8 @@ void module_start(const struct image *program);
 /* For constructors. The recording's number for the file loaded at `address`, or 0. */
 uint32_t module_number_at(uintptr_t address);
 
+/* Signal-safe. Whether the address lies in the main program. */
+bool module_is_program(uintptr_t address);
+
 /* Signal-safe. Returns NULL for code of no file. The result lasts until the next call. */
 const struct module *module_find(struct module_cache *cache, uintptr_t address);

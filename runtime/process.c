@@ -88,11 +88,15 @@ bool process_end(void)
 	struct recording_header *header = recording.header;
 	bool first;
 
-	if (!process_is_recorded() || process_has_ended())
+	if (owner_pid && !*owner_pid && !process_has_ended())
+		arena_flag(&recording, RECORDING_UNSEEN_CHILD);
+	if (!process_is_recorded())
 		return false;
-	survey_threads();
+	if (!process_has_ended())
+		survey_threads();
 	if (thread_self())
 		sampler_stop(&thread_self()->sampler);
+	/* A second thread waits here, or it would end the process while the first is saving. */
 	lock_take();
 	first = !exchange(&ended, true);
 	if (first) {
@@ -247,6 +251,16 @@ static void end_quietly(void)
 	process_end();
 }
 
+/* A sanitizer that finds an error ends the process by a system call of its own. */
+extern void __sanitizer_set_death_callback(void (*callback)(void)) __attribute__((weak));
+
+static void end_by_sanitizer(void)
+{
+	if (process_is_recorded() && !process_has_ended())
+		arena_flag(&recording, RECORDING_INTERRUPTED);
+	process_end();
+}
+
 static void start(void)
 {
 	struct survey survey = { 0 };
@@ -263,6 +277,8 @@ static void start(void)
 	sampler_setup();
 	pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 	at_quick_exit(end_quietly);
+	if (__sanitizer_set_death_callback && real_is_wrapped())
+		__sanitizer_set_death_callback(end_by_sanitizer);
 	owner_pid = page;
 	begin_process();
 	thread_adopt_first();
@@ -297,9 +313,6 @@ __attribute__((constructor)) static void start_when_loaded(void)
 	linecost_start();
 }
 
-/* As a library, the runtime is finalised after every module that needs it. Linked statically,
- * 101 puts this after the program's destructors and before libgcov's, which has 100. */
-__attribute__((destructor(101))) static void end_at_exit(void)
-{
-	process_end();
-}
+/* As a library, the runtime is finalised after every module that needs it. Linked statically, the
+ * section's number makes it the last. */
+static void (*const at_end)(void) __attribute__((section(".fini_array.00000"), used)) = end_quietly;

@@ -14,6 +14,7 @@
 
 enum { STACK_ROOM_BYTES = 32 << 20, COUNTER_COPIES = 1024, MAX_FILES = 1 << 16 };
 #define MAX_ROOM_BYTES ((size_t)16 << 30)
+#define OPEN_FLAGS (O_RDWR | O_NOFOLLOW | O_CLOEXEC | O_NONBLOCK | O_NOCTTY)
 
 struct arena recording;
 
@@ -149,20 +150,19 @@ static const char *name_file(struct text path, const struct recording_id *id, un
 
 static long take_file(long folder, struct text path, const struct request *request)
 {
-	const int flags = O_RDWR | O_NOFOLLOW | O_CLOEXEC | O_NONBLOCK | O_NOCTTY;
 	const char *last_separate = name_file(path, request->id, RECORDING_SEPARATE_RUNS - 1);
 	unsigned number = sys(faccessat, folder, last_separate, F_OK) ? 0 : RECORDING_SEPARATE_RUNS;
 	long result = -EEXIST;
 
 	for (; result == -EEXIST && number < MAX_FILES; number++) {
 		const char *name = name_file(path, request->id, number);
-		long fd = sys(openat, folder, name, flags | O_CREAT | O_EXCL, 0644);
+		long fd = sys(openat, folder, name, OPEN_FLAGS | O_CREAT | O_EXCL, 0644);
 		bool fresh = fd >= 0;
 
 		if (!fresh && fd != -EEXIST)
 			return fd;
 		if (!fresh && number >= RECORDING_SEPARATE_RUNS)
-			fd = sys(openat, folder, name, flags);
+			fd = sys(openat, folder, name, OPEN_FLAGS);
 		if (fd < 0)
 			continue;
 		result = map_file(fd, fresh, request);
@@ -276,15 +276,22 @@ bool recording_open(const char *path, const struct recording_id *id, size_t coun
 	return result == 0;
 }
 
-/* After a chroot or a reset, the path may lead to another file. */
+/* After a chroot or a reset, the path may lead to another file, so check the one that was opened.
+ */
 static bool resize(size_t size_bytes)
 {
+	long fd = sys(openat, AT_FDCWD, file_path, OPEN_FLAGS);
 	struct stat now = { 0 };
+	bool resized;
 
-	return sys(newfstatat, AT_FDCWD, file_path, &now, AT_SYMLINK_NOFOLLOW) == 0 &&
-	       now.st_dev == file_stat.st_dev && now.st_ino == file_stat.st_ino &&
-	       within_limit(size_bytes, RLIMIT_FSIZE, 1) == size_bytes &&
-	       sys(truncate, file_path, size_bytes) == 0;
+	if (fd < 0)
+		return false;
+	resized = sys(fstat, fd, &now) == 0 && now.st_dev == file_stat.st_dev &&
+		  now.st_ino == file_stat.st_ino &&
+		  within_limit(size_bytes, RLIMIT_FSIZE, 1) == size_bytes &&
+		  sys(ftruncate, fd, size_bytes) == 0;
+	sys(close, fd);
+	return resized;
 }
 
 static bool shrunk;

@@ -34,6 +34,7 @@ struct kernel_sigaction {
 
 static uint64_t period_ns, covered_ns;
 static void (*cancel_handler)(int, siginfo_t *, void *);
+static void (*restorer)(void);
 
 /* Signal-safe. */
 static void stop_perf(struct sampler *sampler)
@@ -171,12 +172,28 @@ static void take_sample(void *signal_info, void *context)
 			recording_check_room();
 }
 
+/* Signal-safe. Deferred cancellation is signalled only inside libc, at a call that the counters
+ * allow for; asynchronous cancellation can strike anywhere. */
+static void note_cancellation(void *thread, void *context)
+{
+	struct module_cache *cache = &((struct thread *)thread)->unwinder.modules;
+	const struct module *libc = module_find(cache, (uintptr_t)cancel_handler);
+	struct cpu_registers registers;
+
+	cpu_registers_from_context(&registers, context);
+	if (libc && (registers.value[CPU_PC] < libc->start || registers.value[CPU_PC] >= libc->end))
+		arena_flag(&recording, RECORDING_HANDLER_LEFT);
+}
+
 /* Signal-safe. The program's alternate stack, on which this may run, can be small. */
 static void on_sample_signal(int number, siginfo_t *info, void *context)
 {
 	struct thread *thread = thread_self();
 
 	if (info->si_code == SI_TKILL && cancel_handler) {
+		if (thread)
+			cpu_call_on_stack(thread, context, note_cancellation,
+					  thread->work_stack + sizeof(thread->work_stack));
 		/* Cancellation does not return, and its clean-up handlers expect the old mask. */
 		sys_restore_signals(*(const uint64_t *)&((ucontext_t *)context)->uc_sigmask);
 		cancel_handler(number, info, context);
@@ -186,24 +203,34 @@ static void on_sample_signal(int number, siginfo_t *info, void *context)
 	}
 }
 
-/* glibc's sigaction refuses this signal, so ask the kernel, with glibc's way back from a handler:
- * debuggers and unwinders know that one. */
+/* glibc's way back from a handler, which debuggers and unwinders know. It adds that to whatever it
+ * sets, so let it set something, and then put back what was there. */
+static void find_restorer(void)
+{
+	struct kernel_sigaction before = { 0 }, after = { 0 };
+	struct sigaction any;
+
+	sys(rt_sigaction, SIGTRAP, 0, &before, sizeof(before.mask));
+	REAL(sigaction)(SIGTRAP, NULL, &any);
+	REAL(sigaction)(SIGTRAP, &any, NULL);
+	sys(rt_sigaction, SIGTRAP, &before, &after, sizeof(before.mask));
+	restorer = after.restorer;
+}
+
+/* glibc's sigaction refuses this signal, so ask the kernel. */
 static void install_handler(void)
 {
-	struct kernel_sigaction action = { 0 }, before = { 0 };
-	struct sigaction any;
+	struct kernel_sigaction before = { 0 };
+	struct kernel_sigaction action = { on_sample_signal,
+					   SA_SIGINFO | SA_RESTART | SA_ONSTACK |
+						   KERNEL_SA_RESTORER,
+					   restorer, UINT64_MAX };
 
 	sys(rt_sigaction, SAMPLE_SIGNAL, 0, &before, sizeof(before.mask));
 	if (before.handler == on_sample_signal)
 		return;
 	if (before.flags & SA_SIGINFO && (uintptr_t)before.handler > (uintptr_t)SIG_IGN)
 		cancel_handler = before.handler;
-	REAL(sigaction)(SIGTRAP, NULL, &any);
-	REAL(sigaction)(SIGTRAP, &any, NULL);
-	sys(rt_sigaction, SIGTRAP, 0, &action, sizeof(action.mask));
-	action.handler = on_sample_signal;
-	action.flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK | KERNEL_SA_RESTORER;
-	action.mask = UINT64_MAX;
 	sys(rt_sigaction, SAMPLE_SIGNAL, &action, 0, sizeof(action.mask));
 }
 
@@ -233,6 +260,7 @@ void sampler_setup(void)
 	period_ns = hz ? NS_PER_S / (hz < MAX_HZ ? hz : MAX_HZ) : 0;
 	if (period_ns)
 		arena_flag(&recording, RECORDING_SAMPLED);
+	find_restorer();
 	install_handler();
 	sys(rt_sigprocmask, SIG_UNBLOCK, &bit, 0, sizeof(bit));
 }

@@ -4,13 +4,42 @@
 #include "process.h"
 #include "sys.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <linux/futex.h>
 #include <sched.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 
 enum { CHECKPOINT_NS = 500 * NS_PER_MS, STACK_BYTES = 32768 };
 
 static int tid, stopping;
+static int *main_tid; /* the word that the kernel clears when the main thread ends, if known */
+
+/* The folder has a link for each thread, an ended main thread included, and two of its own. */
+static bool is_last_thread(void)
+{
+	struct stat tasks = { 0 };
+	char byte;
+
+	return !(main_tid && load(main_tid)) &&
+	       sys(readlinkat, AT_FDCWD, "/proc/self/exe", &byte, 1) == -ENOENT &&
+	       sys(newfstatat, AT_FDCWD, "/proc/self/task", &tasks, 0) == 0 && tasks.st_nlink == 4;
+}
+
+/* A program may end its last thread by a bare system call, and must not live on in this one. */
+static void end_like_main_thread(void)
+{
+	enum { STATE_FIELD = 3, EXIT_CODE_FIELD = 52 };
+	char stat[2048];
+	const char *at;
+
+	sys_read_file("/proc/self/stat", stat, sizeof(stat));
+	at = sys_stat_fields(stat);
+	for (int field = STATE_FIELD; *at && field < EXIT_CODE_FIELD; at++)
+		field += *at == ' ';
+	sys(exit_group, text_scan_number(&at) >> 8);
+}
 
 static void watch(void)
 {
@@ -22,6 +51,8 @@ static void watch(void)
 		if (load(&stopping))
 			return;
 		process_checkpoint();
+		if (is_last_thread())
+			end_like_main_thread();
 	}
 }
 
@@ -38,6 +69,8 @@ void watcher_start(void)
 	if (!stack)
 		stack = sys_alloc(STACK_BYTES);
 	store(&stopping, 0);
+	if (sys(gettid) == sys(getpid))
+		sys(prctl, PR_GET_TID_ADDRESS, &main_tid);
 	if (stack)
 		cpu_clone(flags, stack + STACK_BYTES, &tid, watch);
 }

@@ -33,19 +33,31 @@ static void start_early(void)
 	linecost_start();
 }
 
-/* Ahead of every constructor that a program may declare. */
-static void (*const early)(void) __attribute__((section(".init_array.00001"), used)) = start_early;
-
-/* The coverage libraries learn of their counters at priority 100 at the latest. */
-__attribute__((constructor(101))) static void attach(void)
+static void attach(void)
 {
 	linecost_attach_gcc();
 	linecost_attach_clang();
 }
 
-/* libgcov adds the old .gcda into the live counters as it writes, from a destructor of
- * priority 100. Priority 101 runs just before that, while they still hold this run alone. */
-__attribute__((destructor(101))) static void detach(void)
+static void detach(void)
 {
 	linecost_detach(&linecost_anchor);
 }
+
+static void after_writing(void)
+{
+	linecost_gcov_written(&linecost_anchor);
+}
+
+/* Constructors run from the lowest number up, and destructors down to it. A program's own have 101
+ * or more. GNU's linkers break a tie by name, so an extra zero puts ours on the low side. */
+#define HOOK(array, function) \
+	static void (*const function##_hook)(void) __attribute__((section(array), used)) = function
+
+HOOK(".init_array.00001", start_early);
+/* The coverage libraries learn of their counters at priority 100 at the latest. */
+HOOK(".init_array.000101", attach);
+/* libgcov adds the old .gcda into the live counters as it writes, from a destructor of
+ * priority 100. This runs just before that, while they still hold this run alone. */
+HOOK(".fini_array.000101", detach);
+HOOK(".fini_array.00001", after_writing);

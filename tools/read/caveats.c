@@ -15,8 +15,9 @@ static const struct {
 	  "a signal or a sanitizer ended the program in the middle of its code, so the function "
 	  "that it hit may be off. Let the program exit." },
 	{ RECORDING_HANDLER_LEFT,
-	  "a signal handler jumped away or exited in the middle of the program's code, so the "
-	  "functions that it left may be off. Return from the handler." },
+	  "a signal handler jumped away or exited, or a thread was cancelled, in the middle of the "
+	  "program's code, so the functions that it left may be off. Return from the handler, and "
+	  "defer cancellation." },
 	{ RECORDING_BUSY_AT_EXIT, "a thread was still running when the program ended, so the "
 				  "function that it was in may be off. Join threads before exit." },
 	{ RECORDING_UNSEEN_CHILD, "a process was started by _Fork or clone, and what it ran is "

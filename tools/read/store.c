@@ -233,6 +233,31 @@ static bool fold(const char *from, const char *into)
 	return folded;
 }
 
+/* The lock keeps a starting program from adding to the file before it is whole. */
+static bool copy(const char *path, const char *target)
+{
+	int fd = open(target, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
+	g_autoptr(GBytes) bytes = NULL;
+
+	if (fd < 0)
+		return false;
+	flock(fd, LOCK_EX);
+	bytes = files_read(path, NULL);
+	if (!bytes || !files_write_to(fd, target, g_bytes_get_data(bytes, NULL),
+				      g_bytes_get_size(bytes), NULL))
+		unlink(target);
+	close(fd);
+	return true;
+}
+
+/* Never replaces or follows what is at `target`: fails with EEXIST. */
+static bool move(const char *path, const char *target)
+{
+	return renameat2(AT_FDCWD, path, AT_FDCWD, target, RENAME_NOREPLACE) == 0 ||
+	       (errno == EINVAL && link(path, target) == 0) ||
+	       (errno == EXDEV && copy(path, target));
+}
+
 static void keep(const char *path, const struct binary *program)
 {
 	g_autofree char *folder = writable_folder(program), *prefix = file_prefix(&program->id);
@@ -241,18 +266,7 @@ static void keep(const char *path, const struct binary *program)
 		g_autofree char *target =
 			g_strdup_printf("%s/%s%u" RECORDING_SUFFIX, folder, prefix, number);
 
-		if (renameat2(AT_FDCWD, path, AT_FDCWD, target, RENAME_NOREPLACE) == 0 ||
-		    (errno == EINVAL && link(path, target) == 0))
-			return;
-		if (errno == EXDEV && access(target, F_OK) != 0) {
-			g_autoptr(GBytes) bytes = files_read(path, NULL);
-
-			if (bytes)
-				files_write(target, g_bytes_get_data(bytes, NULL),
-					    g_bytes_get_size(bytes), NULL);
-			return;
-		}
-		if ((errno != EEXIST && errno != EXDEV) ||
+		if (move(path, target) || errno != EEXIST ||
 		    (number >= RECORDING_SEPARATE_RUNS && fold(path, target)))
 			return;
 	}
