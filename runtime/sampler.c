@@ -16,11 +16,13 @@
 
 enum {
 	DEFAULT_HZ = 997, /* prime, so as not to beat with the program's own timers */
-	MAX_HZ = 20000,
-	TICK_HZ = 250, /* up to about here the timer alone will do */
+	MAX_HZ = 10000,	  /* in a virtual machine the interrupt alone can take 30 microseconds */
+	TICK_HZ = 250,	  /* up to about here the timer alone will do */
 	/* The first perf event on a machine takes milliseconds to open: spare short runs that. */
 	PERF_AFTER_NS = 16 * NS_PER_MS,
 	ANSWER_WAIT_NS = 50 * NS_PER_MS,
+	/* A walk is followed by this many times its own length without one. */
+	REST_PER_WALK = 4,
 };
 
 enum answer { ANSWER_NONE, ANSWER_WANTED, ANSWER_IDLE, ANSWER_BUSY };
@@ -141,12 +143,20 @@ static bool is_idle(struct thread *thread, const ucontext_t *context)
 	return cpu_at_syscall(context) || (module && module->is_openmp);
 }
 
+/* Signal-safe. perf's clock runs during a walk too, so walks that outlast the period would follow
+ * each other for ever. Samples that are passed over add their weight to the next. */
+static uint64_t weigh_period(struct sampler *sampler)
+{
+	sampler->owed_ns += period_ns;
+	return sampler->owed_ns > sampler->rest_ns ? exchange(&sampler->owed_ns, 0) : 0;
+}
+
 /* Signal-safe. Runs on the thread's working stack. */
 static void take_sample(void *signal_info, void *context)
 {
 	int code = ((const siginfo_t *)signal_info)->si_code;
 	struct thread *thread = thread_self();
-	uint64_t weight_ns[2] = { [TALLY_USER] = period_ns };
+	uint64_t weight_ns[2] = { 0 }, start_ns;
 	struct cpu_registers registers;
 	struct recording_node *node;
 
@@ -160,10 +170,15 @@ static void take_sample(void *signal_info, void *context)
 		return;
 	if (code == SI_TIMER)
 		weigh_tick(thread, weight_ns);
+	else
+		weight_ns[TALLY_USER] = weigh_period(&thread->sampler);
 	if (!weight_ns[TALLY_USER] && !weight_ns[TALLY_KERNEL])
 		return;
 	cpu_registers_from_context(&registers, context);
+	start_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
 	node = unwind_to_node(&thread->unwinder, &registers);
+	thread->sampler.rest_ns =
+		REST_PER_WALK * (sys_clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns);
 	for (enum tally_kind kind = TALLY_USER; kind <= TALLY_KERNEL; kind++)
 		if (weight_ns[kind] &&
 		    !arena_tally(&recording, node,

@@ -23,6 +23,7 @@ struct sampler {
 	void *perf_page;			    /* keeps the event alive without a descriptor */
 	uint64_t exact_ns, ticks_ns, user_ticks_ns; /* the clocks when last read */
 	uint64_t sampled_ns;
+	uint64_t rest_ns, owed_ns; /* how long to go without a walk, and how long it has been */
 	uint32_t name_hash;
 	uint16_t thread_number;
 	int answer; /* to sampler_finds_busy */

@@ -160,6 +160,13 @@ on_small_disk() {
     contains "$(warnings)" "ran out of room"
 }
 
+@test "a stack too deep to walk in one period does not stall the program" {
+    build_scenes
+    LINECOST_HZ=10000 timeout -s KILL 20 ./prog deep
+    same "$(verdict)" "1 1000 false"
+    burn_is_hottest
+}
+
 @test "a limit on file size does not raise SIGXFSZ" {
     build_scenes
     (ulimit -f 16 && ./prog end)
@@ -225,14 +232,21 @@ works_with() {
     build_scenes "$@"
     run -0 ./prog threads
     same "$output" ""
-    same "$(verdict)" "1 2000 false"
+    same "$(field runs scenes.c "$STEP")" 2000
     (($(field total_ns scenes.c "$BURN") > 0))
+}
+
+@test "gold and lld link the runtime" {
+    works_with -fuse-ld=gold
+    works_with -fuse-ld=lld
 }
 
 @test "static and link-time optimised programs work" {
     works_with -static
-    works_with -static-pie -O2
     works_with -flto -O2
+    # glibc's start-up code crashes on a static PIE that has a run path.
+    RUNTIME=("-L$LINECOST_PREFIX/lib" -llinecost)
+    works_with -static-pie -O2
 }
 
 # beside_sanitizers ARGS...

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from common import RUNTIME, TESTS, WORK, measure, table
 
-HIGHEST_HZ = "20000"
+HIGHEST_HZ = "10000"
 COUNTED_LINE = 5
 PROGRAM = """#include <pthread.h>
 #include <stdlib.h>
@@ -129,8 +129,8 @@ def many_runs():
 table(["stress", "result"], [
     ["1,000 processes, 8 at a time", processes()],
     ["256 threads", threads()],
-    ["100 runs of throw_storm at 20 kHz", case_at_highest_rate("throw_storm", "main.cc", "-lstdc++")],
-    ["100 runs of loader_locks at 20 kHz", case_at_highest_rate("loader_locks", "main.c")],
+    ["100 runs of throw_storm at 10 kHz", case_at_highest_rate("throw_storm", "main.cc", "-lstdc++")],
+    ["100 runs of loader_locks at 10 kHz", case_at_highest_rate("loader_locks", "main.c")],
     ["200 kills", kills()],
     ["10,000 runs", many_runs()],
 ])

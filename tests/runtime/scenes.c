@@ -172,9 +172,11 @@ static void read_back(void)
 	setitimer(ITIMER_PROF, &(struct itimerval){ 0 }, &timer);
 	assert(alarms > 0 && timer.it_interval.tv_usec == 4000);
 	fflush(stdout);
+	/* Whether glibc's own two signals are ignored is no business of the program's. */
 	execlp("sh", "sh", "-c",
-	       "ls /proc/$$/fd /proc/$$/task/*/fd/0 | wc -l; cat /proc/$$/timers;"
-	       "exec grep -E '^(Sig[PBI]|Shd)' /proc/self/status",
+	       "ls /proc/self/fd; cat /proc/$$/timers;"
+	       "exec sed -nE '/^(SigPnd|SigBlk|ShdPnd)/p; s/^(SigIgn).*(.{7})$/\\1 \\2/p' "
+	       "/proc/self/status",
 	       NULL);
 }
 
@@ -207,6 +209,21 @@ static void grow(void)
 	puts("done");
 }
 
+static void descend(int depth)
+{
+	volatile char page[4000] = "";
+
+	if (depth == *page)
+		burn(NULL);
+	else
+		descend(depth - 1);
+}
+
+static void deep(void)
+{
+	descend(1500);
+}
+
 #define SCENE(name)         \
 	{                   \
 #name, name \
@@ -219,7 +236,7 @@ static const struct {
 	SCENE(end),	      SCENE(work),	  SCENE(threads),   SCENE(serve),
 	SCENE(crash),	      SCENE(overrun),	  SCENE(bare_exit), SCENE(bare_fork),
 	SCENE(cancel_midway), SCENE(drop_rights), SCENE(family),    SCENE(read_back),
-	SCENE(watch_crash),   SCENE(grow),
+	SCENE(watch_crash),   SCENE(grow),	  SCENE(deep),
 };
 
 int main(int argc, char **argv)
