@@ -272,7 +272,8 @@ static void add_functions(struct profile *profile, const char *module, const str
 		const struct graph_function *from = graph_function(flow->graph, i);
 		struct function *function;
 
-		if (from->artificial || !files[from->file])
+		/* clang gives line 0 to the functions that it makes up, but counts their lines. */
+		if (from->artificial || !from->line || !files[from->file])
 			continue;
 		function = profile_function(profile, module, files[from->file], from->symbol);
 		function->line = from->line;

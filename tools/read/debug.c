@@ -134,6 +134,29 @@ static struct position position_of(Dwarf_Die *die, unsigned file_name, unsigned 
 	return position;
 }
 
+static bool follow(Dwarf_Die *die, unsigned name, Dwarf_Die *target)
+{
+	Dwarf_Attribute attribute;
+
+	return dwarf_formref_die(dwarf_attr_integrate(die, name, &attribute), target) != NULL;
+}
+
+/* GCC gives members of local classes no symbol, and lambdas no position; `this` leads to both. */
+static void describe_member(struct scope *scope, Dwarf_Die *die)
+{
+	Dwarf_Die type;
+
+	if (!follow(die, DW_AT_object_pointer, &type) || !follow(&type, DW_AT_type, &type) ||
+	    dwarf_peel_type(&type, &type) != 0 || !follow(&type, DW_AT_type, &type) ||
+	    dwarf_peel_type(&type, &type) != 0)
+		return;
+	scope->owner = string_of(&type, DW_AT_name);
+	scope->is_lambda =
+		!scope->owner && scope->name && g_str_has_prefix(scope->name, "operator()");
+	if (!scope->declared.path)
+		scope->declared = position_of(&type, DW_AT_decl_file, DW_AT_decl_line);
+}
+
 static struct scope *new_scope(struct unit_walk *walk, Dwarf_Die *die, const struct scope *outer)
 {
 	struct scope *scope = g_new0(struct scope, 1);
@@ -145,6 +168,8 @@ static struct scope *new_scope(struct unit_walk *walk, Dwarf_Die *die, const str
 	if (!scope->symbol)
 		scope->symbol = string_of(die, DW_AT_MIPS_linkage_name);
 	scope->declared = position_of(die, DW_AT_decl_file, DW_AT_decl_line);
+	if (!scope->symbol || !scope->declared.path)
+		describe_member(scope, die);
 	if (outer)
 		scope->called = position_of(die, DW_AT_call_file, DW_AT_call_line);
 	return scope;

@@ -13,6 +13,8 @@ struct position {
 struct scope {
 	const struct scope *outer;
 	const char *symbol, *name; /* either may be NULL */
+	const char *owner;	   /* the class of a member without a symbol, or NULL */
+	bool is_lambda;
 	struct position declared, called;
 };
 

@@ -81,12 +81,22 @@ static struct function *find_counted(const struct frames *frames, struct file *f
 	return NULL;
 }
 
+/* A bare "operator()" or "size" would make one function of all that a file has. */
+static char *qualify(const struct scope *scope, uint32_t line)
+{
+	if (scope->is_lambda)
+		return g_strdup_printf("{lambda:%u}", line);
+	return scope->owner ? g_strconcat(scope->owner, "::", scope->name, NULL) :
+			      g_strdup(scope->name);
+}
+
 static struct function *function_of(struct frames *frames, const struct module *module,
-				    const struct site *site, const struct scope *scope)
+				    const struct site *site, const struct scope *scope,
+				    const struct position *position)
 {
 	struct function *function = g_hash_table_lookup(frames->functions, scope);
 	struct profile *profile = frames->reading->profile;
-	const struct position *declared = scope->declared.path ? &scope->declared : &site->position;
+	const struct position *declared = scope->declared.path ? &scope->declared : position;
 	g_autofree char *own_symbol = NULL;
 	const char *symbol = scope->symbol ? scope->symbol : scope->name;
 	struct file *file;
@@ -102,8 +112,11 @@ static struct function *function_of(struct frames *frames, const struct module *
 	if (!function)
 		function = find_counted(frames, file, declared->line, symbol);
 	if (!function) {
+		if (symbol == scope->name)
+			symbol = own_symbol = qualify(scope, declared->line);
 		function = profile_function(profile, module->name, file, symbol);
-		function->line = function->end_line = declared->line;
+		if (!function->line)
+			function->line = function->end_line = declared->line;
 		function->foreign = true;
 	}
 	g_hash_table_insert(frames->functions, (void *)scope, function);
@@ -119,7 +132,7 @@ static struct stack *push_scope(struct frames *frames, struct stack *caller,
 	if (scope->outer)
 		frame.caller =
 			push_scope(frames, caller, module, site, scope->outer, &scope->called);
-	frame.function = function_of(frames, module, site, scope);
+	frame.function = function_of(frames, module, site, scope, position);
 	frame.file = file_of(frames, module, position);
 	frame.line = frame.file ? position->line : 0;
 	/* GCC can leave an instruction of a header's function outside that function's scope. */

@@ -183,6 +183,24 @@ static void judge_threads(const struct module_counts *all)
 			      "then. Compile with -fprofile-update=atomic.");
 }
 
+static gboolean is_long_jump(void *slot, void *name, void *unused)
+{
+	(void)slot, (void)unused;
+	return strstr(name, "longjmp") != NULL;
+}
+
+/* Unlike GCC, clang places its counters as if every call returned once. */
+static void judge_jumps(const struct module_counts *all)
+{
+	g_autoptr(GHashTable) imports =
+		all->from_clang ? binary_imports(all->module->binary) : NULL;
+
+	if (imports && g_hash_table_find(imports, is_long_jump, NULL))
+		profile_doubt(all->reading->profile,
+			      "the program calls longjmp, and clang's counters miscount the "
+			      "functions that it leaves. Build with GCC for exact counts.");
+}
+
 bool gcov_read_counts(struct reading *reading, struct module *module, GHashTable *snapshot,
 		      GError **error)
 {
@@ -216,6 +234,7 @@ bool gcov_read_counts(struct reading *reading, struct module *module, GHashTable
 	if (!recorded)
 		judge_gcda(&all);
 	judge_threads(&all);
+	judge_jumps(&all);
 	return true;
 }
 

@@ -197,10 +197,13 @@ static void mark_places(struct notes_reader *reader, uint32_t first, uint32_t bl
 		    last->file == reader->function->file)
 			reader->function->end_line = MAX(reader->function->end_line, last->line);
 	}
-	if (last && reader->notes->from_clang)
-		last->flags |= PLACE_ENDS;
-	else if (last && block != reader->function->first_block && block + 1 != graph->blocks)
+	if (last && reader->notes->from_clang) {
+		/* llvm-cov lists the branches each time that the block names its last line. */
+		for (struct graph_place *at = graph_place(graph, first); at <= last; at++)
+			at->flags |= at->line == last->line ? PLACE_ENDS : 0;
+	} else if (last && block != reader->function->first_block && block + 1 != graph->blocks) {
 		highest->flags = PLACE_FLOWS | PLACE_ENDS;
+	}
 }
 
 static void read_lines(struct notes_reader *reader, struct cursor *in)
