@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Time lands on the line that spent it.
+# shellcheck disable=SC2016 # the single quotes hold jq programs
 load helpers
 
 SOURCES=$TESTS/time

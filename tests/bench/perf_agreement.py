@@ -10,7 +10,7 @@ import subprocess
 import sys
 from collections import Counter
 
-from common import WORKLOADS, build, measure, run_command, table
+from common import RUNTIME, WORKLOADS, build, measure, run_command, table
 
 TOP = 10
 LIMIT_SIGMAS = 4
@@ -55,7 +55,8 @@ def sigmas(ours, theirs, place):
 
 rows, failed = [], False
 for workload in sys.argv[1:] or WORKLOADS:
-    folder = build(workload, "flags")
+    # With DWARF 5, perf (through binutils 2.40) puts some headers' lines into the main file.
+    folder = build(workload, "flags-dwarf4", CFLAGS="-O2 -gdwarf-4 --coverage", LDLIBS=RUNTIME)
     kernel_s = measure(run_command(workload, folder))["cpu"]
     summed = sum(line["cost_ns"] or 0 for file in report(folder)["files"] for line in file["lines"]) / 1e7 / kernel_s
     output("linecost", "reset", folder / "prog")
