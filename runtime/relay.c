@@ -1,4 +1,4 @@
-/* Stands between the kernel and the program for every signal that ends a process by default. */
+/* Stands between the kernel and the program for every signal that is handled or fatal. */
 #include "relay.h"
 
 #include "process.h"
@@ -27,14 +27,19 @@ bool relay_handler_is_open(void)
 	return load(&open_handlers) > 0;
 }
 
+static bool can_be_caught(int number)
+{
+	return number > 0 && number < NSIG && number != SIGKILL && number != SIGSTOP &&
+	       number != SAMPLE_SIGNAL && number != SAMPLE_SIGNAL + 1;
+}
+
 static bool is_fatal(int number)
 {
-	const uint64_t others = SIGNAL_BIT(SIGKILL) | SIGNAL_BIT(SIGSTOP) | SIGNAL_BIT(SIGCHLD) |
-				SIGNAL_BIT(SIGCONT) | SIGNAL_BIT(SIGTSTP) | SIGNAL_BIT(SIGTTIN) |
-				SIGNAL_BIT(SIGTTOU) | SIGNAL_BIT(SIGURG) | SIGNAL_BIT(SIGWINCH) |
-				SIGNAL_BIT(SAMPLE_SIGNAL) | SIGNAL_BIT(SAMPLE_SIGNAL + 1);
+	const uint64_t others = SIGNAL_BIT(SIGCHLD) | SIGNAL_BIT(SIGCONT) | SIGNAL_BIT(SIGTSTP) |
+				SIGNAL_BIT(SIGTTIN) | SIGNAL_BIT(SIGTTOU) | SIGNAL_BIT(SIGURG) |
+				SIGNAL_BIT(SIGWINCH);
 
-	return number > 0 && number < NSIG && !(others & SIGNAL_BIT(number));
+	return !(others & SIGNAL_BIT(number));
 }
 
 static bool is_fault(int number)
@@ -98,8 +103,11 @@ static void adopt(int number)
 	struct thread *thread = thread_self();
 	struct sigaction action;
 
-	if (REAL(sigaction)(number, NULL, &action) != 0 || action.sa_handler == SIG_IGN ||
-	    action.sa_sigaction == relay)
+	if (!can_be_caught(number) || REAL(sigaction)(number, NULL, &action) != 0 ||
+	    action.sa_handler == SIG_IGN || action.sa_sigaction == relay)
+		return;
+	/* For a harmless signal there is only a handler to watch, and no default to act out. */
+	if (!is_fatal(number) && (action.sa_handler == SIG_DFL || action.sa_flags & SA_RESETHAND))
 		return;
 	/* The kernel spares process 1 every signal that it has no handler for. */
 	if (action.sa_handler == SIG_DFL && !is_fault(number) && sys(getpid) == 1)
@@ -120,14 +128,13 @@ void relay_start(void)
 {
 	/* Unwrapped, the program would see the relay, and might leave its own handlers out. */
 	for (int number = 1; number < NSIG && real_is_wrapped(); number++)
-		if (is_fatal(number))
-			adopt(number);
+		adopt(number);
 }
 
 /* A vfork child shares `wanted` with its parent, so it must not change it. */
 static void after_change(int number)
 {
-	if (is_fatal(number) && process_is_recorded())
+	if (process_is_recorded())
 		adopt(number);
 }
 

@@ -1,4 +1,4 @@
-/* Stands between the kernel and the program for every signal that ends a process by default.
+/* Stands between the kernel and the program for every signal that is handled or fatal.
  *
  * Where the program has no handler, the relay saves the counts and lets the signal take its
  * course. Where it has one, the relay calls it, and notes if counted code was left midway.

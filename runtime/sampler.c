@@ -21,6 +21,7 @@ enum {
 	/* The first perf event on a machine takes milliseconds to open: spare short runs that. */
 	PERF_AFTER_NS = 16 * NS_PER_MS,
 	ANSWER_WAIT_NS = 50 * NS_PER_MS,
+	WATCH_NS = 10 * NS_PER_MS,
 	/* A walk is followed by this many times its own length without one. */
 	REST_PER_WALK = 4,
 };
@@ -328,6 +329,17 @@ bool sampler_ask(struct thread *thread)
 	return !load(&thread->running) || load(&thread->sampler.answer) == ANSWER_IDLE;
 }
 
+/* For want of /proc or of a descriptor. Asking the thread would interrupt it if it is asleep. */
+static bool is_using_cpu(const struct thread *thread)
+{
+	struct timespec moment = sys_timespec(WATCH_NS);
+	clockid_t clock = sys_thread_clock(thread->tid, CLOCK_EXACT);
+	uint64_t before_ns = sys_clock_ns(clock);
+
+	sys(nanosleep, &moment, 0);
+	return sys_clock_ns(clock) > before_ns;
+}
+
 bool sampler_finds_busy(struct thread *thread)
 {
 	char path[64], stat[128];
@@ -337,7 +349,7 @@ bool sampler_finds_busy(struct thread *thread)
 	text_add_number(&text, (uint64_t)thread->tid);
 	text_add(&text, "/stat");
 	if (!sys_read_file(path, stat, sizeof(stat)))
-		return load(&thread->running);
+		return load(&thread->running) && is_using_cpu(thread);
 	return *sys_stat_fields(stat) == 'R' && !sampler_ask(thread);
 }
 

@@ -115,6 +115,12 @@ on_small_disk() {
     contains "$(warnings)" "cancelled"
 }
 
+@test "a jump out of the handler of a harmless signal makes the report approximate" {
+    build "$TESTS/cases/handler_jump/main.c"
+    ./prog
+    contains "$(warnings)" "jumped away"
+}
+
 @test "dropping rights loses nothing, and leaves no thread with the old ones" {
     [[ $EUID == 0 ]] || skip "only root can change user"
     build_scenes
