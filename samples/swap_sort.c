@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { COUNT = 25000 };
+enum { COUNT = 40000 };
 
 static void swap_sort(int *numbers, int count)
 {

@@ -25,10 +25,12 @@ lint: lint-format lint-scripts lint-tidy lint-gcc lint-clang
 lint-tidy: $(TIDIED)
 
 lint-format: | $(AFTER_DEPS)
-	clang-format --dry-run -Werror $(FORMATTED)
+	@clang-format --dry-run -Werror $(FORMATTED)
 
 lint-scripts: | $(AFTER_DEPS)
-	shellcheck -x $(SHELL_SCRIPTS)
+	shellcheck -x $(filter-out tests/cases/%.sh,$(SHELL_SCRIPTS))
+	@# A case's build.sh gets lists of words in $$CC, $$CFLAGS and $$LDLIBS.
+	shellcheck -e SC2086 $(filter tests/cases/%.sh,$(SHELL_SCRIPTS))
 	pyflakes3 $(PYTHON_SCRIPTS)
 
 $(BUILD)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(FORMATTED)) | $(AFTER_DEPS)

@@ -42,6 +42,16 @@ static bool cannot_write(GError **error, const char *name, int number)
 							   "choose another place with -o");
 }
 
+bool files_can_write(const char *path, GError **error)
+{
+	g_autofree char *folder = g_path_get_dirname(path);
+
+	if (g_file_test(path, G_FILE_TEST_IS_DIR))
+		return cannot_write(error, path, EISDIR);
+	return access(path, W_OK) == 0 || (errno == ENOENT && access(folder, W_OK) == 0) ||
+	       cannot_write(error, path, errno);
+}
+
 bool files_write_to(int fd, const char *name, const char *data, size_t size_bytes, GError **error)
 {
 	while (size_bytes) {

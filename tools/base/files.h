@@ -23,3 +23,6 @@ const char *files_base_name(const char *path);
 
 /* A path under the prefix where this program is installed. Free with g_free. */
 char *files_installed(const char *relative);
+
+/* Fails now if files_write is bound to fail later. */
+bool files_can_write(const char *path, GError **error);

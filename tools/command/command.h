@@ -55,7 +55,11 @@ struct profile *command_read(const char *path, const struct options *options, GE
 void output_prepare(struct options *options, int fd);
 bool output_write(const struct options *options, int fd, const GString *text, GError **error);
 
-/* Refuses an unknown --format, before any work is done. */
+/* Refuses an -o that names one of the profile's sources. */
+bool output_spares_sources(const struct options *options, const struct profile *profile,
+			   GError **error);
+
+/* Refuses an unknown --format, or an -o that cannot be written, before any work is done. */
 bool output_check_format(const struct options *options, GError **error);
 
 /* Writes the profile in the chosen format. */

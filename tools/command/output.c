@@ -32,6 +32,20 @@ void output_prepare(struct options *options, int fd)
 		!(no_colour && *no_colour) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
 }
 
+bool output_spares_sources(const struct options *options, const struct profile *profile,
+			   GError **error)
+{
+	g_autofree char *path = options->output ? files_canonical(options->output) : NULL;
+
+	EACH(file, file, profile->all_files)
+		if (g_strcmp0(file->path, path) == 0)
+			return fail(error,
+				    "%s is a source of %s, and -o would overwrite it; choose "
+				    "another name",
+				    options->output, profile->program);
+	return true;
+}
+
 bool output_write(const struct options *options, int fd, const GString *text, GError **error)
 {
 	if (!options->output)
@@ -74,7 +88,9 @@ bool output_check_format(const struct options *options, GError **error)
 	if (format && !format->view && !options->output)
 		return fail(error,
 			    "the listing is one file for each source; name a folder with -o");
-	return format && spares_programs(options->output, error);
+	return format && spares_programs(options->output, error) &&
+	       (!format->view || !options->output || strcmp(options->output, "-") == 0 ||
+		files_can_write(options->output, error));
 }
 
 bool output_report(struct options *options, int fd, struct profile *profile, GError **error)
@@ -82,7 +98,7 @@ bool output_report(struct options *options, int fd, struct profile *profile, GEr
 	const struct format *format = find_format(options, error);
 	g_autoptr(GString) text = g_string_new(NULL);
 
-	if (!format)
+	if (!format || !output_spares_sources(options, profile, error))
 		return false;
 	output_prepare(options, fd);
 	/* Under `run` the report itself may go to stderr, and must stay whole. */

@@ -15,7 +15,7 @@ static int show(struct options *options, GError **error)
 	else if (output_check_format(options, error))
 		profile = command_read(options_argument(options, 0), options, error);
 	output_prepare(options, STDOUT_FILENO);
-	return profile &&
+	return profile && output_spares_sources(options, profile, error) &&
 			       view_show(text, profile, &options->view,
 					 options_argument(options, 1), error) &&
 			       output_write(options, STDOUT_FILENO, text, error) ?

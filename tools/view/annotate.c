@@ -65,7 +65,7 @@ static void add_counts_row(struct table *table, const char *title, const struct 
 
 static void add_line(struct table *table, struct profile *profile,
 		     const struct view_options *options, const struct excerpt *excerpt,
-		     uint32_t number)
+		     uint32_t number, size_t indent)
 {
 	static const struct line no_line = { .figures = { UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN,
 							  UNKNOWN, 0 } };
@@ -88,7 +88,8 @@ static void add_line(struct table *table, struct profile *profile,
 	table_cell(table, number == excerpt->marked ? STYLE_BOLD : STYLE_FAINT, "%s%u",
 		   number == excerpt->marked ? "> " : "", number);
 	table_text(table, STYLE_FAINT, "│");
-	table_text(table, figures->runs == 0 ? STYLE_FAINT : STYLE_PLAIN, text ? text : "");
+	table_text(table, figures->runs == 0 ? STYLE_FAINT : STYLE_PLAIN,
+		   text ? text + MIN(indent, strlen(text)) : "");
 	if (options->blocks)
 		add_counts_row(table, "  blocks:", &line->blocks);
 	if (options->branches)
@@ -110,12 +111,29 @@ static bool is_wanted(const struct profile *profile, const struct excerpt *excer
 	return false;
 }
 
+/* The blanks that all lines of the excerpt start with, which a terminal has no room for. */
+static size_t shared_indent(const struct profile *profile, const struct excerpt *excerpt,
+			    uint32_t last)
+{
+	size_t indent = SIZE_MAX;
+
+	for (uint32_t number = MAX(excerpt->first, 1); number <= last && indent; number++) {
+		g_autofree char *text = source_text(excerpt->file, number);
+		size_t blanks = strspn(text, " ");
+
+		if (text[blanks] && is_wanted(profile, excerpt, number))
+			indent = MIN(indent, blanks);
+	}
+	return indent;
+}
+
 void annotate(GString *out, struct profile *profile, const struct view_options *options,
 	      const struct excerpt *excerpt, bool with_titles)
 {
 	g_autoptr(Table) table = table_new(options);
 	const struct source *source = source_of(excerpt->file);
 	uint32_t last = source ? MIN(excerpt->last, source_line_count(source)) : 0, shown = 0;
+	size_t indent = options->width ? shared_indent(profile, excerpt, last) : 0;
 
 	table_column(table, "cost", 0);
 	table_column(table, "total", 0);
@@ -132,7 +150,7 @@ void annotate(GString *out, struct profile *profile, const struct view_options *
 			table_text(table, STYLE_FAINT, "┊");
 			table_end_row(table);
 		}
-		add_line(table, profile, options, excerpt, number);
+		add_line(table, profile, options, excerpt, number, indent);
 		shown = number;
 	}
 	/* Lines that have figures but no text. */
@@ -140,7 +158,7 @@ void annotate(GString *out, struct profile *profile, const struct view_options *
 		if (line->number > last && line->number >= excerpt->first &&
 		    line->number <= excerpt->last &&
 		    rank_value(profile, &line->figures, excerpt->key) >= excerpt->least)
-			add_line(table, profile, options, excerpt, line->number);
+			add_line(table, profile, options, excerpt, line->number, indent);
 	table_print(table, out, with_titles);
 }
 

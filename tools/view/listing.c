@@ -2,6 +2,7 @@
 #include "tools/base/fail.h"
 #include "tools/base/files.h"
 #include "tools/profile/names.h"
+#include "tools/profile/source.h"
 #include "tools/view/annotate.h"
 #include "tools/view/summary.h"
 
@@ -131,6 +132,10 @@ bool view_show(GString *out, struct profile *profile, const struct view_options 
 		return fail(error, "%s could be %s or %s; give more of the path", name,
 			    ((struct file *)files->pdata[0])->name,
 			    ((struct file *)files->pdata[1])->name);
+	if (files->len == 1 && source_of(files->pdata[0]) &&
+	    number > source_line_count(source_of(files->pdata[0])))
+		return fail(error, "%s has no line %u; take a line from the report", name,
+			    (unsigned)number);
 	if (files->len == 1)
 		show_place(out, profile, options, files->pdata[0], (uint32_t)number);
 	else if (!show_functions(out, profile, options, what))

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { BAR_COLUMNS = 6, NARROWEST_COLUMN = 12, WIDEST_PIPED_COLUMN = 100 };
+enum { BAR_COLUMNS = 6, NARROWEST_COLUMN = 12, WIDEST_PIPED_COLUMN = 72 };
 
 struct column {
 	const char *title;
@@ -151,10 +151,34 @@ static int gap_before(const struct column *column)
 	return column->width == 0 ? 0 : column->flags & COLUMN_TIGHT ? 1 : 2;
 }
 
-/* Takes columns off the widest of those that shrink, until the table fits. */
+static int total_width(const struct table *table)
+{
+	int total = 0;
+
+	for (unsigned i = 0; i < table->columns->len; i++)
+		total += gap_before(column_at(table, i)) + column_at(table, i)->width;
+	return total;
+}
+
+/* Narrows the widest of the columns that shrink, down to `narrowest`, until the table fits. */
+static void shrink(struct table *table, int narrowest)
+{
+	while (total_width(table) > table->options->width) {
+		struct column *widest = NULL;
+
+		for (unsigned i = 0; i < table->columns->len; i++)
+			if (column_at(table, i)->flags & COLUMN_SHRINKS &&
+			    column_at(table, i)->width > (widest ? widest->width : narrowest))
+				widest = column_at(table, i);
+		if (!widest)
+			return;
+		widest->width--;
+	}
+}
+
 static void fit(struct table *table, bool with_titles)
 {
-	int limit = table->options->width, total = 0;
+	int limit = table->options->width;
 
 	for (unsigned i = 0; i < table->columns->len; i++) {
 		struct column *column = column_at(table, i);
@@ -163,20 +187,14 @@ static void fit(struct table *table, bool with_titles)
 			column->width = MAX(column->width, text_width(column->title));
 		if (column->flags & COLUMN_SHRINKS && (limit || with_titles))
 			column->width = MIN(column->width, limit ? limit : WIDEST_PIPED_COLUMN);
-		total += gap_before(column) + column->width;
 	}
-	for (; limit && total > limit; total--) {
-		struct column *widest = NULL;
-
-		for (unsigned i = 0; i < table->columns->len; i++)
-			if (column_at(table, i)->flags & COLUMN_SHRINKS &&
-			    column_at(table, i)->width >
-				    (widest ? widest->width : NARROWEST_COLUMN))
-				widest = column_at(table, i);
-		if (!widest)
-			return;
-		widest->width--;
-	}
+	if (!limit)
+		return;
+	shrink(table, NARROWEST_COLUMN);
+	for (unsigned i = 0; i < table->columns->len; i++)
+		if (column_at(table, i)->flags & COLUMN_OPTIONAL && total_width(table) > limit)
+			column_at(table, i)->width = 0;
+	shrink(table, 1);
 }
 
 static void print_row(struct table *table, GString *out, const struct cell *cells)

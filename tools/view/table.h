@@ -18,8 +18,9 @@ enum style heat_style(double share);
 
 enum column_flag {
 	COLUMN_LEFT = 1 << 0,
-	COLUMN_SHRINKS = 1 << 1, /* is cut to fit the terminal */
-	COLUMN_TIGHT = 1 << 2,	 /* one blank before it, not two */
+	COLUMN_SHRINKS = 1 << 1,  /* is cut to fit the terminal */
+	COLUMN_TIGHT = 1 << 2,	  /* one blank before it, not two */
+	COLUMN_OPTIONAL = 1 << 3, /* left out, leftmost first, if shrinking is not enough */
 };
 
 struct table;

@@ -1,4 +1,5 @@
 /* The default report: a summary, the costliest lines, and the costliest functions' source. */
+#include "tools/base/files.h"
 #include "tools/base/text.h"
 #include "tools/profile/names.h"
 #include "tools/profile/source.h"
@@ -9,10 +10,14 @@
 /* A longer function is shown only around its highest lines. */
 enum { SHORT_FUNCTION_LINES = 24, LINES_PER_FUNCTION = 6 };
 
+/* From this width on, there is room for whole paths. */
+enum { WIDE_TERMINAL = 160 };
+
 struct ranking {
 	struct profile *profile;
 	enum sort_key key;
 	struct table *table;
+	bool narrow;
 	double highest;
 };
 
@@ -21,7 +26,7 @@ static void add_figure_columns(struct ranking *ranking, const char *runs, const 
 	table_column(ranking->table, "total", 0);
 	table_column(ranking->table, "cost", 0);
 	table_column(ranking->table, "", COLUMN_LEFT | COLUMN_TIGHT);
-	table_column(ranking->table, "", COLUMN_LEFT | COLUMN_TIGHT);
+	table_column(ranking->table, "", COLUMN_LEFT | COLUMN_TIGHT | COLUMN_OPTIONAL);
 	table_column(ranking->table, runs, 0);
 	table_column(ranking->table, per_run, 0);
 }
@@ -48,17 +53,33 @@ static void add_figures(struct ranking *ranking, const struct figures *figures, 
 	cell_per_run(table, profile, figures);
 }
 
+/* The shortest end of the file's name that no other file has; `show` accepts it. */
+static const char *brief_name(const struct profile *profile, const struct file *file)
+{
+	const char *brief = files_base_name(file->name);
+
+	EACH(file, other, profile->files)
+		while (other != file && brief > file->name &&
+		       g_str_has_suffix(other->path, brief - 1))
+			for (brief--; brief > file->name && brief[-1] != '/';)
+				brief--;
+	return brief;
+}
+
 static void print_lines(GString *out, struct ranking *ranking, GPtrArray *lines)
 {
 	add_figure_columns(ranking, "runs", "per run");
 	table_column(ranking->table, "line", COLUMN_LEFT);
-	table_column(ranking->table, "", COLUMN_LEFT | COLUMN_SHRINKS);
+	table_column(ranking->table, "", COLUMN_LEFT | COLUMN_SHRINKS | COLUMN_OPTIONAL);
 	table_column(ranking->table, "", COLUMN_LEFT | COLUMN_SHRINKS);
 	EACH(line, line, lines) {
 		g_autofree char *text = source_text(line->file, line->number);
 
 		add_figures(ranking, &line->figures, line_is_merged(line));
-		table_cell(ranking->table, STYLE_PLACE, "%s:%u", line->file->name, line->number);
+		table_cell(ranking->table, STYLE_PLACE, "%s:%u",
+			   ranking->narrow ? brief_name(ranking->profile, line->file) :
+					     line->file->name,
+			   line->number);
 		table_text(ranking->table, STYLE_PLAIN,
 			   text		  ? g_strstrip(text) :
 			   line->function ? line->function->name :
@@ -136,7 +157,8 @@ static void print_sources(GString *out, struct profile *profile, const struct vi
 void view_text(GString *out, struct profile *profile, const struct view_options *options)
 {
 	g_autoptr(Table) table = table_new(options);
-	struct ranking ranking = { profile, rank_key(profile, options->sort), table, 0 };
+	struct ranking ranking = { profile, rank_key(profile, options->sort), table,
+				   options->width && options->width < WIDE_TERMINAL, 0 };
 	g_autoptr(GPtrArray) lines = rank_lines(profile, ranking.key, options->top);
 	g_autoptr(GPtrArray) functions =
 		lines->len ? NULL : rank_functions(profile, ranking.key, options->top);
