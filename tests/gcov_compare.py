@@ -8,6 +8,7 @@ Copies of a line, in template instances or in several object files, are summed; 
 by position. Exits with 1 if a count differs, or if nothing ran.
 """
 import json
+import math
 import os
 import re
 import subprocess
@@ -101,6 +102,13 @@ def pool_branches(counts, lines):
         counts[(*key[:3], 0)] += counts.pop(key)
 
 
+def equal(theirs, ours):
+    """GCC 9's gcov rounds counts from a million up to six digits, and prints them as floats."""
+    if isinstance(theirs, float) and ours is not None:
+        return math.isclose(theirs, ours, rel_tol=1e-5)
+    return theirs == ours
+
+
 def compare(compiler, program):
     """Prints the first differences. Returns how many counts of each kind gcov has, and how many differ."""
     program = Path(program).resolve()
@@ -111,7 +119,7 @@ def compare(compiler, program):
             pool_branches(counts, instance_lines(profile))
     if not any(theirs.values()):
         raise SystemExit(f"gcov says that nothing in {program} ran")
-    different = sorted(key for key in theirs.keys() | ours.keys() if theirs.get(key) != ours.get(key))
+    different = sorted(key for key in theirs.keys() | ours.keys() if not equal(theirs.get(key), ours.get(key)))
     for key in different[:5] + different[5:][-5:]:
         print(*key, f"gcov {theirs.get(key)}, linecost {ours.get(key)}", file=sys.stderr)
     return [sum(key[0] == kind for key in theirs) for kind in KINDS], len(different)

@@ -91,14 +91,14 @@ finds_the_inner_loop() {
     contains "$(linecost ./prog 2>&1)" " -g"
 }
 
-# Nine functions of kinds.cc spend time, main included.
+# Thirteen functions of kinds.cc spend time, main included.
 profile_kinds() {
     rm -rf ./*
     build "$@" "$SOURCES/kinds.cc"
     ./prog
     profile
     jq -c '.functions[] | [.name, .line, .calls, .cost_ns]' profile.json
-    holds '[.functions[] | select(.cost_ns > 0)] | length == 9'
+    holds '[.functions[] | select(.cost_ns > 0)] | length == 13'
     line_has kinds.cc "in a header" '.cost > 1 and (.callee | contains("sort"))'
 }
 
@@ -114,7 +114,18 @@ profile_kinds() {
     COMPILER=g++ profile_kinds -O2 --param=early-inlining-insns=100
     holds 'any(.functions[]; .name == "Hidden::~Hidden" and .calls == null)'
     holds --argjson lines "$(grep -n '= \[\]' "$SOURCES/kinds.cc" | cut -d: -f1 | jq -s .)" \
-        '[.functions[] | select(.name | contains("lambda")) | .line] == $lines'
+        '[.functions[] | select(.name | startswith("{lambda")) | .line] == $lines'
+}
+
+@test "a Fortran procedure is one function, with both calls and cost" {
+    for level in -O0 -O2; do
+        rm -rf ./*
+        COMPILER=gfortran build "$level" -fno-early-inlining "$SOURCES/kinds.f90"
+        ./prog
+        profile
+        holds 'all(.functions[]; .calls == 1)'
+        holds '[.functions[] | select(.cost_ns > 1e7)] | length == 3'
+    done
 }
 
 @test "--exclude charges the caller, and --include takes in a header" {

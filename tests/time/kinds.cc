@@ -9,8 +9,26 @@ static void file_local(int)
 	SPIN(30);
 }
 
+static void file_local(double)
+{
+	SPIN(30);
+}
+
+template <typename F> static void call(F function)
+{
+	SPIN(30);
+	function();
+}
+
 namespace
 {
+template <typename T> struct Holder {
+	void hold()
+	{
+		SPIN(30);
+	}
+};
+
 struct Hidden {
 	Hidden()
 	{
@@ -44,10 +62,13 @@ int main(int argc, char **)
 	Open open(argc);
 
 	file_local(argc);
-	generic(argc);
-	generic(1.5);
+	file_local(1.5);
+	generic(1L);
+	generic(1UL);
+	Holder<short>().hold();
+	Holder<const char *>().hold();
 	lambda(argc);
-	another();
+	call(another);
 	std::generate(numbers.begin(), numbers.end(), rand);
 	std::sort(numbers.begin(), numbers.end()); // in a header
 }

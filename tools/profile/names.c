@@ -2,7 +2,6 @@
 #include "tools/profile/names.h"
 
 #include <glib.h>
-#include <stdbool.h>
 #include <string.h>
 
 /* From libstdc++, whose header is for C++ only. */
@@ -76,6 +75,35 @@ char *names_shorten(const char *name)
 	g_string_replace(out, "__cxx11::", "", 0);
 	drop_outer_scopes(out);
 	return g_string_free(out->len ? out : g_string_assign(out, name), false);
+}
+
+/* Evens out how GCC's debug information and the demangler spell types. */
+static GString *respell(const char *name)
+{
+	static const char *const changes[][2] = {
+		{ "long long unsigned int", "unsigned long long" },
+		{ "long unsigned int", "unsigned long" },
+		{ "short unsigned int", "unsigned short" },
+		{ "long int", "long" },
+		{ "short int", "short" },
+		{ "const", "" },
+		{ " ", "" },
+	};
+	GString *out = g_string_new(name);
+
+	for (size_t i = 0; i < G_N_ELEMENTS(changes); i++)
+		g_string_replace(out, changes[i][0], changes[i][1], 0);
+	return out;
+}
+
+bool names_fit(const char *demangled, const char *debug_name)
+{
+	g_autoptr(GString) whole = respell(demangled), part = respell(debug_name);
+
+	/* The two have no common spelling for a lambda among a template's arguments. */
+	if (strstr(part->str, "<lambda"))
+		g_string_truncate(part, strcspn(part->str, "<"));
+	return strstr(whole->str, part->str) != NULL;
 }
 
 char *names_strip_clone(const char *symbol)

@@ -157,6 +157,16 @@ static void describe_member(struct scope *scope, Dwarf_Die *die)
 		scope->declared = position_of(&type, DW_AT_decl_file, DW_AT_decl_line);
 }
 
+static bool is_fortran_program(Dwarf_Die *die)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Word convention = 0;
+
+	dwarf_formudata(dwarf_attr_integrate(die, DW_AT_calling_convention, &attribute),
+			&convention);
+	return convention == DW_CC_program;
+}
+
 static struct scope *new_scope(struct unit_walk *walk, Dwarf_Die *die, const struct scope *outer)
 {
 	struct scope *scope = g_new0(struct scope, 1);
@@ -167,6 +177,8 @@ static struct scope *new_scope(struct unit_walk *walk, Dwarf_Die *die, const str
 	scope->symbol = string_of(die, DW_AT_linkage_name);
 	if (!scope->symbol)
 		scope->symbol = string_of(die, DW_AT_MIPS_linkage_name);
+	if (!scope->symbol && is_fortran_program(die))
+		scope->symbol = "MAIN__";
 	scope->declared = position_of(die, DW_AT_decl_file, DW_AT_decl_line);
 	if (!scope->symbol || !scope->declared.path)
 		describe_member(scope, die);

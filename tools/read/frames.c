@@ -63,31 +63,51 @@ static struct file *file_of(struct frames *frames, const struct module *module,
 	return file;
 }
 
+/* A bare "operator()" or "size" would make one function of all that a file has. */
+static char *with_owner(const struct scope *scope)
+{
+	return scope->owner ? g_strconcat(scope->owner, "::", scope->name, NULL) :
+			      g_strdup(scope->name);
+}
+
 /* DWARF may have no linkage name, or that of another variant of a constructor, where the counts
- * have the true one. The place of the definition and the name then tell. */
+ * have the true one. The place of the definition and the name then tell, if only one fits. */
 static struct function *find_counted(const struct frames *frames, struct file *file, uint32_t line,
-				     const char *symbol)
+				     const struct scope *scope, const char *symbol)
 {
 	g_autofree char *demangled = names_demangle(symbol);
+	g_autofree char *name = symbol == scope->name ? with_owner(scope) : g_strdup(symbol);
+	struct function *found = NULL;
 
 	for (GSList *at = g_hash_table_lookup(frames->declared, declared_key(file, line)); at;
 	     at = at->next) {
 		struct function *function = at->data;
 
-		if (function->file == file && (demangled ? strcmp(function->name, demangled) == 0 :
-							   strstr(function->name, symbol) != NULL))
+		if (function->file != file)
+			continue;
+		if (demangled && strcmp(function->name, demangled) == 0)
 			return function;
+		if (demangled || !names_fit(function->name, name))
+			continue;
+		if (found)
+			return NULL;
+		found = function;
 	}
-	return NULL;
+	return found;
 }
 
-/* A bare "operator()" or "size" would make one function of all that a file has. */
-static char *qualify(const struct scope *scope, uint32_t line)
+/* Lambdas and overloads that have no symbol are told apart by their lines. */
+static char *make_up_symbol(struct profile *profile, struct file *file, uint32_t line,
+			    const struct scope *scope)
 {
+	g_autofree char *name = with_owner(scope);
+	const struct function *namesake = file ? profile_find_function(profile, file, name) : NULL;
+
 	if (scope->is_lambda)
 		return g_strdup_printf("{lambda:%u}", line);
-	return scope->owner ? g_strconcat(scope->owner, "::", scope->name, NULL) :
-			      g_strdup(scope->name);
+	return namesake && namesake->line != line && scope->declared.path ?
+		       g_strdup_printf("%s:%u", name, line) :
+		       g_steal_pointer(&name);
 }
 
 static struct function *function_of(struct frames *frames, const struct module *module,
@@ -109,11 +129,11 @@ static struct function *function_of(struct frames *frames, const struct module *
 		symbol = "[unknown]";
 	file = file_of(frames, module, declared);
 	function = file ? profile_find_function(profile, file, symbol) : NULL;
-	if (!function)
-		function = find_counted(frames, file, declared->line, symbol);
+	if (!function || function->figures.runs == UNKNOWN)
+		function = find_counted(frames, file, declared->line, scope, symbol);
 	if (!function) {
 		if (symbol == scope->name)
-			symbol = own_symbol = qualify(scope, declared->line);
+			symbol = own_symbol = make_up_symbol(profile, file, declared->line, scope);
 		function = profile_function(profile, module->name, file, symbol);
 		if (!function->line)
 			function->line = function->end_line = declared->line;
