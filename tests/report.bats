@@ -141,7 +141,7 @@ END
 @test "the listing has one annotated file for each source" {
     small_source
     mkdir lib && echo 'int unused(void) { return 1; }' >lib/other.c
-    build main.c lib/other.c && ./prog
+    build main.c lib/other.c && LINECOST_HZ=0 ./prog
     linecost ./prog --format listing -o out
     same "$(find out -type f | sort | xargs)" "out/lib/other.c.txt out/main.c.txt"
     grep -E ' 4 +4 │ +found' out/main.c.txt

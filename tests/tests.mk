@@ -28,7 +28,9 @@ lint-format: | $(AFTER_DEPS)
 	@clang-format --dry-run -Werror $(FORMATTED)
 
 lint-scripts: | $(AFTER_DEPS)
-	shellcheck -x $(filter-out tests/cases/%.sh,$(SHELL_SCRIPTS))
+	shellcheck -x $(filter-out tests/cases/%.sh %.bats,$(SHELL_SCRIPTS))
+	@# shellcheck sees neither what bats' `run` sets and `load` reads, nor that tests stand apart.
+	shellcheck -e SC2030,SC2031,SC2034,SC2154 $(filter %.bats,$(SHELL_SCRIPTS))
 	@# A case's build.sh gets lists of words in $$CC, $$CFLAGS and $$LDLIBS.
 	shellcheck -e SC2086 $(filter tests/cases/%.sh,$(SHELL_SCRIPTS))
 	pyflakes3 $(PYTHON_SCRIPTS)

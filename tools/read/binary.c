@@ -237,7 +237,7 @@ GPtrArray *binary_gcda_paths(const struct binary *binary)
 GPtrArray *binary_libraries(const struct binary *binary)
 {
 	GPtrArray *names = g_ptr_array_new();
-	GElf_Shdr header;
+	GElf_Shdr header = { 0 };
 	Elf_Data *data = elf_getdata(binary_section(binary, ".dynamic", &header), NULL);
 	GElf_Dyn entry;
 

@@ -197,6 +197,16 @@ static void fit(struct table *table, bool with_titles)
 	shrink(table, 1);
 }
 
+/* Text that shrinks may run on into the last column, if this row leaves that empty. */
+static int room_for(const struct table *table, const struct cell *cells, unsigned index)
+{
+	const struct column *column = column_at(table, index), *next = column_at(table, index + 1);
+	bool runs_on = cells && column->flags & COLUMN_SHRINKS &&
+		       index + 2 == table->columns->len && !*cells[index + 1].text;
+
+	return column->width + (runs_on ? gap_before(next) + next->width : 0);
+}
+
 static void print_row(struct table *table, GString *out, const struct cell *cells)
 {
 	int blanks = 0;
@@ -208,7 +218,7 @@ static void print_row(struct table *table, GString *out, const struct cell *cell
 		if (column->width == 0)
 			continue;
 		text_append_cut(g_string_truncate(table->scratch, 0),
-				cells ? cells[i].text : column->title, column->width);
+				cells ? cells[i].text : column->title, room_for(table, cells, i));
 		slack = column->width - text_width(table->scratch->str);
 		blanks += gap_before(column) + (column->flags & COLUMN_LEFT ? 0 : slack);
 		for (; table->scratch->len && blanks > 0; blanks--)
