@@ -134,13 +134,13 @@ links_with() {
 }
 
 @test "counts are recorded with every linker, static or --as-needed" {
-    links_with "-fuse-ld="{bfd,gold,lld}" -static" "-fuse-ld="{bfd,lld}" -Wl,--as-needed"
+    links_with "-fuse-ld="{bfd,gold,lld}" "{-static,-Wl\,--as-needed}
 }
 
 @test "counts are recorded with --gc-sections" {
-    links_with "-fuse-ld=bfd -Wl,--gc-sections"
-    skip "gold does not find the shared runtime, and lld drops the counters' section"
-    links_with "-fuse-ld="{gold,lld}" -Wl,--as-needed,--gc-sections"
+    links_with "-fuse-ld="{bfd,gold}" -Wl,--gc-sections"
+    skip "lld drops the counters' section"
+    links_with "-fuse-ld=lld -Wl,--gc-sections"
 }
 
 @test "real programs count as in gcov" {
