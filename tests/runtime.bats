@@ -1,5 +1,7 @@
 #!/usr/bin/env bats
 # The runtime's promises that the marks in tests/cases cannot express.
+# bats sets output and stderr in run, and helpers.bash reads RUNTIME.
+# shellcheck disable=SC2030,SC2031,SC2034,SC2154
 load helpers
 load nobody
 
@@ -243,8 +245,9 @@ works_with() {
 }
 
 @test "gold and lld link the runtime" {
-    works_with -fuse-ld=gold
     works_with -fuse-ld=lld
+    command -v ld.gold || skip "gold is not installed"
+    works_with -fuse-ld=gold
 }
 
 @test "static and link-time optimised programs work" {
