@@ -21,9 +21,14 @@ folder.mkdir(parents=True)
 for name, (flags, _) in WAYS.items():
     subprocess.run(["gcc", "-O2", "-g", "main.c", "-o", name, *flags.split()], cwd=folder, check=True)
 results = interleave({name: [folder / name] for name in WAYS}, ROUNDS)
-wall = {name: 1000 * median(results, name, "wall") for name in WAYS}
-added = {name: wall[name] - wall[base] for name, (_, base) in WAYS.items() if base}
-table(["build", "wall, ms", "added by the runtime, ms"],
-      [[name, f"{wall[name]:.2f}", f"{added[name]:.2f}" if name in added else ""] for name in WAYS])
-if max(added.values()) >= 1:
-    raise SystemExit("start-up and exit add 1 ms or more")
+
+
+def added_ms(name, figure):
+    return 1000 * (median(results, name, figure) - median(results, WAYS[name][1], figure))
+
+
+measured = [name for name, (_, base) in WAYS.items() if base]
+table(["build", "compared to", "added wall time, ms", "added CPU time, ms"],
+      [[name, WAYS[name][1], f"{added_ms(name, 'wall'):.2f}", f"{added_ms(name, 'cpu'):.2f}"] for name in measured])
+if any(added_ms(name, "wall") >= 1 for name in measured):
+    raise SystemExit("start-up and exit add 1 ms or more; on a busy machine, exit waits for a core")
