@@ -301,7 +301,8 @@ static void read_body(struct parse *parse, json_object *top)
 /* The saved root if the sources are there; else the nearest folder upwards that has them. */
 static char *choose_root(struct parse *parse, json_object *top)
 {
-	char *saved = g_canonicalize_filename(string_member(parse, top, "root", "."), NULL);
+	g_autofree char *saved =
+		g_canonicalize_filename(string_member(parse, top, "root", "."), NULL);
 	g_autofree char *folder = g_get_current_dir();
 	const char *name = NULL;
 
@@ -311,15 +312,12 @@ static char *choose_root(struct parse *parse, json_object *top)
 	for (const char *root = saved; name && *name != '/' && *root; root = folder) {
 		g_autofree char *path = g_build_filename(root, name, NULL);
 
-		if (g_file_test(path, G_FILE_TEST_EXISTS)) {
-			g_autofree char *unused = saved;
-
+		if (g_file_test(path, G_FILE_TEST_EXISTS))
 			return g_strdup(root);
-		}
 		if (root == folder)
 			*strrchr(folder, '/') = '\0';
 	}
-	return saved;
+	return g_steal_pointer(&saved);
 }
 
 static bool is_utf16(const char *text, size_t size_bytes)
