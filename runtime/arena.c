@@ -62,6 +62,11 @@ static bool commit(const struct arena *arena, size_t end)
 	return true;
 }
 
+static bool is_sealed(const struct arena *arena)
+{
+	return load(&arena->header->extent) >> 32 < arena->mapped_bytes / RECORDING_REF_UNIT;
+}
+
 void *arena_alloc(const struct arena *arena, size_t size_bytes, size_t alignment)
 {
 	uint64_t extent = load(&arena->header->extent), start, end;
@@ -71,7 +76,9 @@ void *arena_alloc(const struct arena *arena, size_t size_bytes, size_t alignment
 		end = ROUND_UP(start + size_bytes, RECORDING_REF_UNIT);
 		if (end > (extent >> 32) * RECORDING_REF_UNIT || end > arena->mapped_bytes ||
 		    !commit(arena, end)) {
-			arena_flag(arena, RECORDING_FULL);
+			/* A sample that races with the end of the process is late, and no loss. */
+			if (!is_sealed(arena))
+				arena_flag(arena, RECORDING_FULL);
 			return NULL;
 		}
 	} while (!swap_if(&arena->header->extent, &extent,

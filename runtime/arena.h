@@ -39,7 +39,8 @@ size_t arena_seal(const struct arena *arena);
 /* Returns NULL unless `size_bytes` at `ref` lie in the used part. */
 void *arena_at(const struct arena *arena, uint32_t ref, size_t size_bytes);
 
-/* Returns zeroed space that is backed by disk, or NULL with RECORDING_FULL set. */
+/* Returns zeroed space that is backed by disk, or NULL: with RECORDING_FULL set, unless the
+ * arena is sealed. */
 void *arena_alloc(const struct arena *arena, size_t size_bytes, size_t alignment);
 
 /* Makes a filled-in record visible. */

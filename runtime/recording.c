@@ -307,6 +307,8 @@ void recording_regrow(void)
 {
 	if (shrunk && resize(recording.mapped_bytes))
 		arena_open(&recording);
+	else if (shrunk)
+		arena_flag(&recording, RECORDING_FULL);
 	shrunk = false;
 }
 

@@ -95,6 +95,13 @@ def case_at_highest_rate(name, file, libraries=""):
     return expect_exact(program, 100, 100 * int(text.split("count:")[1].split()[0]), number)
 
 
+def spinning_at_exit():
+    """OpenMP's workers take samples while the recording is being closed."""
+    program = build("openmp", TESTS / "cases/openmp/main.c", "-fopenmp")
+    run_many([program], 1000, 1)
+    return expect_exact(program, 1000, 1000 * 1000, 7)
+
+
 def kills():
     """Delays are spread evenly over their logarithm, so that many kills land in the start-up."""
     program = build("kills")
@@ -131,6 +138,7 @@ table(["stress", "result"], [
     ["256 threads", threads()],
     ["100 runs of throw_storm at 10 kHz", case_at_highest_rate("throw_storm", "main.cc", "-lstdc++")],
     ["100 runs of loader_locks at 10 kHz", case_at_highest_rate("loader_locks", "main.c")],
+    ["1,000 exits with a spinning thread", spinning_at_exit()],
     ["200 kills", kills()],
     ["10,000 runs", many_runs()],
 ])
