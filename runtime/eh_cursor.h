@@ -41,7 +41,8 @@ static inline uint64_t eh_unsigned(struct eh_cursor *in, unsigned size_bytes)
 
 static inline uint64_t eh_extend_sign(uint64_t value, unsigned bits)
 {
-	return bits < 64 && value >> (bits - 1) & 1 ? value | UINT64_MAX << bits : value;
+	return bits > 0 && bits < 64 && value >> (bits - 1) & 1 ? value | UINT64_MAX << bits :
+								  value;
 }
 
 /* Signed values come in two's complement, so that sums wrap instead of overflowing. */

@@ -11,6 +11,7 @@ bool stack_read(struct stack_reader *stack, uintptr_t address, uintptr_t *value)
 	if (address % sizeof(*value) || (page != stack->good_page && !sys_readable(address)))
 		return false;
 	stack->good_page = page;
+	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): checked to be readable */
 	*value = *(const uintptr_t *)address;
 	return true;
 }
