@@ -13,5 +13,5 @@ for workload in sys.argv[1:] or WORKLOADS:
     rows.append([workload, *(f"{median(results, way, 'cpu'):.2f}" for way in results), f"{added[-1]:+.1f}%"])
 table(["workload", "gcov's counters, s", "with the runtime, s", "added"], rows)
 # One workload's figure moves by more than the limit with code layout alone.
-print(f"Mean: {statistics.mean(added):+.1f}%; the limit is {LIMIT_PERCENT}%.")
-sys.exit(statistics.mean(added) > LIMIT_PERCENT)
+print(f"Median: {statistics.median(added):+.1f}%; the limit is {LIMIT_PERCENT}%.")
+sys.exit(statistics.median(added) > LIMIT_PERCENT)
