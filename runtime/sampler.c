@@ -21,6 +21,7 @@ enum {
 	/* The first perf event on a machine takes milliseconds to open: spare short runs that. */
 	PERF_AFTER_NS = 16 * NS_PER_MS,
 	ANSWER_WAIT_NS = 50 * NS_PER_MS,
+	MAX_DEBT_PER_SAMPLE_NS = 32 * NS_PER_MS,
 	WATCH_NS = 10 * NS_PER_MS,
 	/* A walk is followed by this many times its own length without one. */
 	REST_PER_WALK = 4,
@@ -117,6 +118,53 @@ static void name_thread(struct sampler *sampler, int tid)
 	sampler->name_hash = hash;
 }
 
+/* On a busy machine a short thread tends to start just after a tick and end before the next. So the
+ * time that ticks missed is owed to the next thread of the same start function that one hits. */
+static struct debt {
+	void *(*start)(void *);
+	int64_t ns; /* below 0 while ticks have been lucky */
+} debts[64];
+
+/* Signal-safe. NULL for the main thread, and once there are too many start functions. */
+static struct debt *find_debt(const struct thread *thread)
+{
+	for (size_t i = 0; thread->start && i < LENGTH(debts); i++) {
+		void *(*start)(void *) = NULL;
+
+		if (swap_if(&debts[i].start, &start, thread->start) || start == thread->start)
+			return &debts[i];
+	}
+	return NULL;
+}
+
+/* Signal-safe. */
+static uint64_t collect_debt(const struct thread *thread)
+{
+	struct debt *debt = find_debt(thread);
+	int64_t ns = debt ? load(&debt->ns) : 0;
+
+	if (ns <= 0)
+		return 0;
+	ns = ns < MAX_DEBT_PER_SAMPLE_NS ? ns : MAX_DEBT_PER_SAMPLE_NS;
+	add(&debt->ns, -ns);
+	return (uint64_t)ns;
+}
+
+void sampler_leave_debt(const struct thread *thread)
+{
+	const struct sampler *sampler = &thread->sampler;
+	struct debt *debt = find_debt(thread);
+
+	if (debt && !sampler->tried_perf && sampler->exact_ns < PERF_AFTER_NS)
+		add(&debt->ns, (int64_t)(sampler->exact_ns - sampler->sampled_ns));
+}
+
+void sampler_forget_debts(void)
+{
+	for (size_t i = 0; i < LENGTH(debts); i++)
+		debts[i].ns = 0;
+}
+
 /* Signal-safe. The kernel's own tick counts say which mode the time was spent in. */
 static void weigh_tick(struct thread *thread, uint64_t weight_ns[2])
 {
@@ -126,6 +174,8 @@ static void weigh_tick(struct thread *thread, uint64_t weight_ns[2])
 
 	weight_ns[TALLY_USER] = sampler->perf_page ? 0 : user_ns;
 	weight_ns[TALLY_KERNEL] = all_ns > user_ns ? all_ns - user_ns : 0;
+	if (all_ns && !sampler->sampled_ns)
+		weight_ns[user_ns ? TALLY_USER : TALLY_KERNEL] += collect_debt(thread);
 	sampler_cover(sampler, 0);
 	name_thread(sampler, thread->tid);
 	sampler->sampled_ns += all_ns;

@@ -36,6 +36,12 @@ void sampler_setup(void);
 void sampler_start(struct sampler *sampler);
 void sampler_stop(struct sampler *sampler);
 
+/* For a thread that has stopped: leaves the time that no sample took to later threads like it. */
+void sampler_leave_debt(const struct thread *thread);
+
+/* In the child of a fork. */
+void sampler_forget_debts(void);
+
 /* Signal-safe. Books the CPU time that thread `tid` has used since the last call. */
 void sampler_cover(struct sampler *sampler, int tid);
 

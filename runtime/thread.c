@@ -109,6 +109,7 @@ static void leave(void *value)
 	if (!process_is_recorded())
 		return;
 	sampler_stop(&thread->sampler);
+	sampler_leave_debt(thread);
 	thread_note_overlap(thread);
 	if (thread->tid == main_tid) { /* it lingers as a zombie, and would block the queue */
 		store(&thread->running, false);
@@ -134,6 +135,7 @@ void thread_after_fork(void)
 	main_tid = (int)sys(gettid);
 	started_count = running_count = 0;
 	first_ended = NULL;
+	sampler_forget_debts();
 	for (struct thread *thread = threads; thread; thread = thread->next) {
 		/* Neither timers nor perf's mappings are inherited. */
 		thread->sampler = (struct sampler){ 0 };
