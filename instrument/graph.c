@@ -11,6 +11,7 @@ struct graph *graph_new(void)
 	graph->functions = g_array_new(false, false, sizeof(struct graph_function));
 	graph->arcs = g_array_new(false, false, sizeof(struct graph_arc));
 	graph->places = g_array_new(false, false, sizeof(struct graph_place));
+	graph->calls = g_array_new(false, false, sizeof(struct graph_call));
 	return graph;
 }
 
@@ -22,6 +23,7 @@ void graph_free(struct graph *graph)
 	g_array_unref(graph->functions);
 	g_array_unref(graph->arcs);
 	g_array_unref(graph->places);
+	g_array_unref(graph->calls);
 	g_free(graph);
 }
 

@@ -17,6 +17,8 @@ enum { BLOCK_ENTRY, BLOCK_EXIT };
 enum arc_flag {
 	/* No jump in the code: a call that does not return, or returns twice. May be negative. */
 	ARC_FAKE = 1 << 0,
+	/* The only arc from an entry: its count is the sum of the calls to the function. */
+	ARC_SUMMED = 1 << 1,
 };
 
 struct graph_arc {
@@ -38,6 +40,13 @@ struct graph_place {
 	uint32_t flags;
 };
 
+/* A call that is made each time that its block runs. */
+struct graph_call {
+	struct graph_place place;
+	const char *symbol; /* empty for a call through a pointer */
+	uint32_t function;  /* GRAPH_NONE if it is not in this graph */
+};
+
 struct graph_function {
 	const char *symbol;
 	uint32_t file, line, end_line;
@@ -51,7 +60,7 @@ struct graph {
 	GPtrArray *files; /* paths as the compiler had them */
 	GHashTable *file_numbers;
 	const char *directory; /* that relative paths start from, or NULL */
-	GArray *functions, *arcs, *places;
+	GArray *functions, *arcs, *places, *calls;
 	uint32_t blocks, counters;
 };
 
@@ -80,6 +89,19 @@ static inline struct graph_arc *graph_arc(const struct graph *graph, uint32_t in
 static inline struct graph_place *graph_place(const struct graph *graph, uint32_t index)
 {
 	return &g_array_index(graph->places, struct graph_place, index);
+}
+
+static inline struct graph_call *graph_call(const struct graph *graph, uint32_t index)
+{
+	return &g_array_index(graph->calls, struct graph_call, index);
+}
+
+/* One past the last block of a function. */
+static inline uint32_t graph_end_block(const struct graph *graph, uint32_t function)
+{
+	return function + 1 < graph->functions->len ?
+		       graph_function(graph, function + 1)->first_block :
+		       graph->blocks;
 }
 
 /* The arcs that leave block b are numbers[first[b]] up to numbers[first[b + 1]], as added. */
