@@ -17,7 +17,7 @@ PACKAGES = glib-2.0 libdw libelf json-c
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat-security -Wundef
 BASE_FLAGS = -std=gnu11 -D_GNU_SOURCE -I. $(WARNINGS)
 # Expanded late, so that `make deps` can install the packages first.
-TOOL_CPPFLAGS = -DLINECOST_VERSION='"$(VERSION)"' \
+TOOL_CPPFLAGS = -DLINECOST_VERSION='"$(VERSION)"' -DLINECOST_CLANG_WRAP='"$(CLANG_WRAP)"' \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES)))
 TOOL_LIBS = $(shell pkg-config --libs $(PACKAGES)) -l:libsupc++.a -lm
 # No debug information, so that a static runtime is never taken for the user's code; no calls that

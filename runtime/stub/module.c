@@ -8,6 +8,9 @@
 
 char linecost_anchor;
 
+/* Objects from `linecost cc` name this, so that a link without the runtime says what is wrong. */
+extern HIDDEN char link_with_linecost_cc __attribute__((alias("linecost_anchor")));
+
 /* The note by which the runtime and the tools know a linked module. Coming after the program's
  * objects, the empty, aligned piece of the counters' section rounds it to whole pages. */
 __asm__(".pushsection linecost_counters, \"aw\", @nobits\n"

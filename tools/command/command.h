@@ -30,7 +30,7 @@ struct command {
 	int (*run)(struct options *options, GError **error);
 };
 
-extern const struct command command_report, command_run, command_show, command_reset;
+extern const struct command command_report, command_run, command_show, command_cc, command_reset;
 
 /* As it was when linecost started, for the programs that it runs. */
 extern char **command_environment;

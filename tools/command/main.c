@@ -7,7 +7,7 @@
 #include <string.h>
 
 static const struct command *const commands[] = { &command_report, &command_run, &command_show,
-						  &command_reset };
+						  &command_cc, &command_reset };
 
 char **command_environment;
 

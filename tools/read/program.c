@@ -8,6 +8,7 @@
 #include "tools/profile/finish.h"
 #include "tools/read/caveats.h"
 #include "tools/read/gcov_counts.h"
+#include "tools/read/own_counts.h"
 #include "tools/read/samples.h"
 #include "tools/read/store.h"
 
@@ -120,7 +121,8 @@ static bool read_modules(struct reading *reading, const struct single_run *run, 
 	resolver = g_thread_try_new("debug", resolve_sites, reading, NULL);
 	EACH(module, module, reading->modules)
 		if (module->is_user && done)
-			done = gcov_read_counts(reading, module, run ? run->gcda_before : NULL,
+			done = own_read_counts(reading, module, error) &&
+			       gcov_read_counts(reading, module, run ? run->gcda_before : NULL,
 						error);
 	if (resolver)
 		g_thread_join(resolver);

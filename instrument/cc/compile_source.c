@@ -1,0 +1,158 @@
+/* Compiles one C source through the source pass.
+ *
+ * The user must see the messages of the original, not of the annotated text. A check of its syntax
+ * runs alongside and gives most. GCC finds others only while it generates code; if the annotated
+ * text draws any of those, the original is compiled in full, for its messages alone.
+ */
+#include "instrument/cc/compile.h"
+#include "instrument/source/annotate.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+/* What the pass itself would draw. The check of the original reports the user's own. */
+#define GCC_QUIET                                                                     \
+	"-fdiagnostics-color=never -fdiagnostics-show-option -Wno-pedantic "          \
+	"-Wno-declaration-after-statement "                                           \
+	"-Wno-overlength-strings -Wno-c90-c99-compat -Wno-unused-macros -Wno-shadow " \
+	"-Wno-duplicated-branches "                                                   \
+	"-Wno-misleading-indentation"
+
+static enum role checked_roles(const struct compilation *compilation)
+{
+	return ROLE_FATAL | (compilation->invocation->stage == STAGE_LINK ? 0 : ROLE_LINK);
+}
+
+static void start_check(struct compilation *compilation, struct job *check)
+{
+	bool colour = isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0 &&
+		      !invocation_find(compilation->invocation,
+				       "-f*diagnostics-color* -f*color-diagnostics");
+	g_autoptr(GPtrArray) command = compile_original(
+		compilation, checked_roles(compilation),
+		colour ? "-fsyntax-only -fdiagnostics-color=always" : "-fsyntax-only");
+
+	if (!invocation_find(compilation->invocation, "-w") &&
+	    !compilation->settings->show_annotated)
+		job_start(check, command, compilation->standard_input, CAPTURE_ERRORS);
+}
+
+static unsigned occurrences(const char *text, const char *part)
+{
+	unsigned count = 0;
+
+	for (; (text = strstr(text, part)); text++)
+		count++;
+	return count;
+}
+
+static bool has_other_warnings(const struct job *annotated, const struct job *check)
+{
+	g_autofree char *drawn = job_text(annotated->errors), *known = job_text(check->errors);
+	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+
+	for (const char *at = drawn; (at = strstr(at, "[-W")); at++) {
+		char *option = g_strndup(at + 1, strcspn(at + 1, "]\n"));
+
+		if (g_hash_table_add(seen, option) &&
+		    occurrences(drawn, option) > occurrences(known, option))
+			return true;
+	}
+	return *drawn && !*known;
+}
+
+static int show_messages(struct compilation *compilation, const struct job *annotated,
+			 struct job *check)
+{
+	g_autoptr(GPtrArray) command =
+		compile_original(compilation, checked_roles(compilation), "-S -g0 -o -");
+	g_auto(Job) original = { 0 };
+
+	if (job_wait(check) && !has_other_warnings(annotated, check)) {
+		if (g_bytes_get_size(check->errors))
+			fwrite(g_bytes_get_data(check->errors, NULL), 1,
+			       g_bytes_get_size(check->errors), stderr);
+		return 0;
+	}
+	if (!job_run(&original, command, compilation->standard_input, CAPTURE_OUTPUT) &&
+	    g_file_test(compilation->output, G_FILE_TEST_IS_REGULAR))
+		unlink(compilation->output);
+	return original.status;
+}
+
+static GBytes *preprocess(struct compilation *compilation, GError **why)
+{
+	const struct argument *source = compilation->source;
+	g_autoptr(GPtrArray) command = compile_original(compilation, ROLE_DEPENDENCIES, "-E -w");
+	g_auto(Job) job = { 0 };
+	g_autofree char *text = NULL, *name = NULL;
+	char *named;
+
+	if (source->language == LANGUAGE_PREPROCESSED_C && strcmp(source->text, "-") == 0)
+		return g_bytes_ref(compilation->standard_input);
+	if (source->language == LANGUAGE_PREPROCESSED_C) {
+		if (!g_file_get_contents(source->text, &text, NULL, why))
+			return NULL;
+		name = g_strescape(source->text, NULL);
+		named = g_strdup_printf("# 1 \"%s\"\n%s", name, text);
+		return g_bytes_new_take(named, strlen(named));
+	}
+	if (job_run(&job, command, compilation->standard_input, CAPTURE_OUTPUT | CAPTURE_ERRORS))
+		return g_bytes_ref(job.output);
+	g_set_error(why, G_FILE_ERROR, G_FILE_ERROR_INVAL, "it cannot be preprocessed on its own");
+	return NULL;
+}
+
+static GString *annotate(struct compilation *compilation, GError **why)
+{
+	const struct invocation *invocation = compilation->invocation;
+	const struct argument *dialect = invocation_find(invocation, "-std=* --std=* -ansi");
+	struct source_settings settings = {
+		.dialect = !dialect		      ? NULL :
+			   strchr(dialect->text, '=') ? strchr(dialect->text, '=') + 1 :
+							"c89",
+		.interposable = invocation_enables(invocation, "-fpic -fPIC",
+						   "-fno-pic -fno-PIC -fpie -fPIE") &&
+				!invocation_find(invocation, "-fno-semantic-interposition"),
+	};
+	g_autoptr(GBytes) text = preprocess(compilation, why);
+	size_t size_bytes = 0;
+	const char *data = text ? g_bytes_get_data(text, &size_bytes) : NULL;
+
+	return text ? source_annotate(data ? data : "", size_bytes, &compilation->unit, &settings,
+				      why) :
+		      NULL;
+}
+
+static bool compile(struct compilation *compilation, GBytes *annotated, const char *flags,
+		    struct job *job)
+{
+	g_autoptr(GPtrArray) command = compile_generated(compilation, "cpp-output", flags);
+
+	job_clear(job);
+	return job_run(job, command, annotated, CAPTURE_ERRORS);
+}
+
+int compile_with_source_pass(struct compilation *compilation, GError **why)
+{
+	bool is_clang = compilation->invocation->is_clang;
+	g_auto(Job) check = { 0 }, job = { 0 }, quiet = { 0 };
+	g_autoptr(GString) annotated = NULL;
+	g_autoptr(GBytes) bytes = NULL;
+
+	start_check(compilation, &check);
+	annotated = annotate(compilation, why);
+	if (!annotated)
+		return 0;
+	if (compilation->settings->show_annotated)
+		return compile_show(annotated);
+	bytes = g_string_free_to_bytes(g_steal_pointer(&annotated));
+	/* The second try is for pragmas that make errors of warnings. */
+	if (compile(compilation, bytes, is_clang ? "-fbracket-depth=4096" : GCC_QUIET, &job) ||
+	    compile(compilation, bytes, "-w", &quiet))
+		return show_messages(compilation, &job, &check);
+	g_set_error(why, G_FILE_ERROR, G_FILE_ERROR_INVAL,
+		    "the compiler refused the annotated text, which --show-annotated prints");
+	return 0;
+}
