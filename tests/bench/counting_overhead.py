@@ -1,0 +1,31 @@
+"""What counting adds to a program's CPU time, sampling off, beside gcov's and clang's counters."""
+import os
+import sys
+
+import common
+
+os.environ["LINECOST_HZ"] = "0"
+os.environ["LLVM_PROFILE_FILE"] = "/dev/null"
+CLANG = {"CC": "clang", "CXX": "clang++"}
+WAYS = {
+    "plain": {},
+    "gcov": {},
+    "cc": {},
+    "instructions": {},
+    "clang": CLANG,
+    "clang-coverage": CLANG | {"CFLAGS": "-O2 -g -fprofile-instr-generate -fcoverage-mapping"},
+    "clang-cc": {"CC": "linecost cc clang", "CXX": "linecost cc clang++"},
+}
+# Each column: its title, the build, and the plain build that it is held against.
+COLUMNS = [("gcc --coverage", "gcov", "plain"), ("linecost cc gcc", "cc", "plain"),
+           ("--count=instructions gcc", "instructions", "plain"),
+           ("clang's source coverage", "clang-coverage", "clang"), ("linecost cc clang", "clang-cc", "clang")]
+
+
+def row(workload):
+    folders = {way: common.build(workload, way, **variables) for way, variables in WAYS.items()}
+    results = common.interleave({way: common.run_command(workload, folder) for way, folder in folders.items()})
+    return [workload, *(f"{100 * common.ratio(results, way, base, 'cpu') - 100:+.1f}%" for _, way, base in COLUMNS)]
+
+
+common.table(["added CPU time", *(title for title, _, _ in COLUMNS)], map(row, sys.argv[1:] or common.WORKLOADS))
