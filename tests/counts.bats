@@ -138,9 +138,7 @@ links_with() {
 }
 
 @test "counts are recorded with --gc-sections" {
-    links_with "-fuse-ld="{bfd,gold}" -Wl,--gc-sections"
-    skip "lld drops the counters' section"
-    links_with "-fuse-ld=lld -Wl,--gc-sections"
+    links_with "-fuse-ld="{bfd,gold,lld}" -Wl,--gc-sections"
 }
 
 @test "real programs count as in gcov" {

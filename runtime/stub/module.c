@@ -13,7 +13,7 @@ extern HIDDEN char link_with_linecost_cc __attribute__((alias("linecost_anchor")
 
 /* The note by which the runtime and the tools know a linked module. Coming after the program's
  * objects, the empty, aligned piece of the counters' section rounds it to whole pages. */
-__asm__(".pushsection linecost_counters, \"aw\", @nobits\n"
+__asm__(".pushsection linecost_counters, \"awR\", @nobits\n"
 	".balign 4096\n"
 	".popsection\n"
 	".hidden __start_linecost_counters, __stop_linecost_counters\n"
