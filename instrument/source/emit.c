@@ -123,7 +123,8 @@ static void wrap_loop(const struct emitter *emitter, const struct body *body,
 		if (counter == GRAPH_NONE)
 			continue;
 		g_snprintf(name, sizeof(name), "__lc%u", counter);
-		g_string_append_printf(emitter->scratch, "unsigned long %s=0;", name);
+		g_string_append_printf(emitter->scratch, "unsigned %s%s=0;",
+				       loop->is_short ? "" : "long ", name);
 		append_asm(emitter, saving, counter, name);
 	}
 	insert_at(emitter, loop->open, "");

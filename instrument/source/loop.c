@@ -5,7 +5,6 @@
 
 /* A nest with more branches, its own conditions included, is unlikely to be vectorised. */
 enum { MAX_BRANCHES_IN_LOCAL_LOOP = 4 };
-#define ODDS_OF_ANOTHER_TURN 0.85F
 
 struct exits {
 	uint32_t on_break, on_continue;
@@ -92,6 +91,28 @@ static Token read_for(struct parser *parser, Token at, uint32_t done)
 	return at;
 }
 
+/* for (int i = ...; i < ...; i++) with no loop in its body, which only reads i. */
+static bool is_short(Token loop, Token end)
+{
+	Token name = loop + 2, body = after(loop + 1), test = find_at_depth(name, ';') + 1;
+
+	while (name->name &&
+	       g_strv_contains((const char *[]){ "int", "unsigned", NULL }, name->name->text))
+		name++;
+	if (keyword_of(loop) != KEY_FOR || name == loop + 2 || name[1].kind != TOKEN_ASSIGN ||
+	    test->name != name->name || test[1].kind != '<' || body[-4].kind != ';' ||
+	    body[body[-2].kind == TOKEN_STEP ? -3 : -2].name != name->name ||
+	    body[body[-2].kind == TOKEN_STEP ? -2 : -3].kind != TOKEN_STEP)
+		return false;
+	for (Token at = test + 1; at < end; at++)
+		if (keyword_of(at) == KEY_FOR || keyword_of(at) == KEY_WHILE ||
+		    (at->name == name->name && (at < body - 3 || at >= body) &&
+		     (at[-1].kind == '&' || at[-1].kind == TOKEN_STEP || at[1].kind == TOKEN_STEP ||
+		      at[1].kind == TOKEN_ASSIGN || (at[-1].kind == '(' && at[1].kind == ')'))))
+			return false;
+	return true;
+}
+
 static void count_locally(struct parser *parser, unsigned first_edge, struct loop loop)
 {
 	struct body *body = parser->function->body;
@@ -107,6 +128,7 @@ Token parse_loop(struct parser *parser, Token start, Token at)
 	unsigned hazards = function->hazards, branches = function->branches, first_edge;
 	uint32_t done = new_block(parser);
 	enum keyword keyword = keyword_of(at);
+	Token loop = at;
 	struct mark open;
 
 	if (keyword != KEY_DO && at[1].kind != '(')
@@ -123,8 +145,9 @@ Token parse_loop(struct parser *parser, Token start, Token at)
 	    !parser->unit->settings->everywhere && function->hazards == hazards &&
 	    function->branches > branches &&
 	    function->branches <= branches + MAX_BRANCHES_IN_LOCAL_LOOP)
-		count_locally(parser, first_edge,
-			      (struct loop){ open, mark_after(parser, at - 1) });
+		count_locally(
+			parser, first_edge,
+			(struct loop){ open, mark_after(parser, at - 1), is_short(loop, at) });
 	continue_in(parser, done);
 	return at;
 }

@@ -7,6 +7,7 @@
 #define COST_IN_CONSTANT 1e6F
 #define COST_IN_SIMPLE_ARM 8.0F /* it forces a branch that the compiler might have done without */
 #define COST_WITHOUT_BRANCH 1.5F
+#define COST_OF_LOCAL_TURN 0.05F /* the compiler works it out from the bounds */
 #define ODDS_OF_LEAK 0.001F
 
 struct node {
@@ -14,7 +15,7 @@ struct node {
 	uint32_t entries;
 	uint32_t number;      /* in the shared graph; GRAPH_NONE if nothing reaches it */
 	uint32_t first_place; /* its own, or the one that it leads straight to */
-	bool has_calls, resolved, goes_to_exit;
+	bool follows_loop_test, has_calls, resolved, goes_to_exit;
 };
 
 struct lowering {
@@ -47,6 +48,9 @@ static void index_edges(struct lowering *lowering)
 				edge;
 	for (uint32_t i = body->places->len; i--;)
 		nodes[g_array_index(body->places, struct graph_place, i).block].first_place = i;
+	EACH_VALUE(edge, edge, body->edges)
+		nodes[edge->to].follows_loop_test |=
+			edge->kind == SITE_TRUE && edge->odds == ODDS_OF_ANOTHER_TURN;
 	EACH_VALUE(call, call, body->calls)
 		nodes[call->block].has_calls = true;
 }
@@ -148,7 +152,13 @@ static float adjust_odds(const struct lowering *lowering, const struct edge *edg
 	return edge->odds;
 }
 
-static float cost_of(const struct edge *edge)
+/* Whether the edge is the first of a loop's body. */
+static bool starts_turn(const struct lowering *lowering, const struct edge *edge)
+{
+	return edge->kind == SITE_STATEMENT && lowering->nodes[edge->from].follows_loop_test;
+}
+
+static float cost_of(const struct lowering *lowering, const struct edge *edge)
 {
 	bool in_condition = edge->kind == SITE_TRUE || edge->kind == SITE_FALSE;
 
@@ -156,6 +166,8 @@ static float cost_of(const struct edge *edge)
 		return COST_UNCOUNTABLE;
 	if (edge->constant)
 		return COST_IN_CONSTANT;
+	if (edge->loop && starts_turn(lowering, edge))
+		return COST_OF_LOCAL_TURN;
 	if (edge_is_branchless(edge))
 		return in_condition ? COST_WITHOUT_BRANCH / edge->odds : COST_IN_SIMPLE_ARM;
 	return in_condition ? COST_IN_CONDITION : 1;
@@ -192,7 +204,7 @@ static void add_arcs(struct lowering *lowering, uint32_t from)
 		add_arc(lowering, from, target_of(lowering, edge),
 			(edge->fake ? ARC_FAKE : 0) | (summed ? ARC_SUMMED : 0),
 			(struct arc_hint){ node->edges > 1 ? adjust_odds(lowering, edge) : 1,
-					   cost_of(edge) });
+					   cost_of(lowering, edge) });
 	}
 	if (leaks)
 		add_arc(lowering, from, BLOCK_EXIT, ARC_FAKE,

@@ -10,6 +10,7 @@
 #include "instrument/source/lex.h"
 
 #define NO_BLOCK UINT32_MAX
+#define ODDS_OF_ANOTHER_TURN 0.85F
 
 /* A point in the text. Insertions at one offset keep the order in which they were marked. */
 struct mark {
@@ -63,6 +64,7 @@ struct call {
 /* A nest of loops that counts in local variables, so that the compiler can still vectorise it. */
 struct loop {
 	struct mark open, close;
+	bool is_short; /* it has fewer than 2^32 turns, and narrow counters vectorise better */
 };
 
 struct body {
