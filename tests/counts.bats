@@ -4,7 +4,13 @@
 load helpers
 
 SOURCES=$TESTS/counts
-read -ra COMPILERS <<<"gcc-11 gcc-12 clang ${MORE_COMPILERS:-}"
+read -ra COMPILERS <<<"gcc clang ${MORE_COMPILERS:-}"
+# Only some releases have these.
+for older in gcc-11 gcc-12; do
+    if [[ $(type -P $older) && $(type -P "${older/gcc/g++}") && ! $(type -P $older) -ef $(type -P gcc) ]]; then
+        COMPILERS+=("$older")
+    fi
+done
 read -ra PKG_CONFIG_LIBS < <(pkg-config --libs linecost)
 
 # rebuild ARGS...: as build, and forgets all runs.
