@@ -283,3 +283,65 @@ END
         same "$(field runs main.c 4 ./$compiler-prog)" 4
     done
 }
+
+@test "--root finds a source that was below the program's folder" {
+    mkdir src && (cd src && small_source)
+    build src/main.c && ./prog
+    mkdir moved && mv src moved
+    contains "$(linecost show ./prog thirds 2>&1)" "Source not found"
+    for root in moved moved/src; do
+        contains "$(linecost show ./prog thirds --root $root)" "found++"
+    done
+}
+
+@test "calls are counted for each line and callee, and survive in a saved profile" {
+    cat >main.c <<'END'
+static int odd(int n) { return n & 1; }
+int (*pointer)(int) = odd, twice(int n), unused(void);
+int main(void) {
+    int sum = 0;
+    for (int i = 0; i < 10; i++)
+        sum += odd(i) ? twice(twice(i)) : pointer(i);
+    return sum ? 0 : unused();
+}
+int twice(int n) { return 2 * n; }
+int unused(void) { return 1; }
+END
+    linecost cc gcc -O2 main.c -o prog && ./prog
+    linecost ./prog --format json -o saved.json
+    for profile in ./prog saved.json; do
+        same "$(field calls main.c 6 $profile | jq -c .)" '{"[indirect]":5,"odd":10,"twice":10}'
+        same "$(field calls main.c 4 $profile)" null
+        run -0 linecost show $profile main --calls
+        contains "$output" "calls: [indirect] 5 | odd 10 | twice 10"
+        contains "$output" "calls: unused never"
+        [[ $(linecost show $profile main) != *calls:* ]]
+    done
+    sed -i 's/"odd":10/"odd":-1/' saved.json
+    run -2 linecost saved.json
+    contains "$output" 'wrong value in "calls"'
+}
+
+@test "the time that saving gcov's counters takes is not charged to a line" {
+    cat >slow.c <<'END'
+#include <time.h>
+void __wrap___gcov_exit(void) { while (clock() < CLOCKS_PER_SEC / 10) continue; }
+END
+    gcc -shared -fPIC slow.c -o libslow.so
+    small_source
+    build main.c -Wl,--wrap=__gcov_exit "$PWD/libslow.so" && ./prog
+    linecost ./prog --format json -o saved.json
+    jq -e 'any(.other_functions[]; .name | startswith("_sub_D_"))' saved.json
+    jq -e 'all(.functions[]; .name | startswith("_sub_") | not)' saved.json
+    jq -e '.totals | .unattributed_ns > .cpu_ns / 2' saved.json
+}
+
+@test "glibc's internal aliases are shown by their public names" {
+    cat >main.c <<'END'
+#include <time.h>
+void __GI___libc_spin(void) { while (clock() < CLOCKS_PER_SEC / 10) continue; }
+int main(void) { __GI___libc_spin(); }
+END
+    build main.c && ./prog
+    contains "$(linecost ./prog --exclude spin)" "→ spin"
+}

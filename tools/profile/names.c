@@ -7,12 +7,25 @@
 /* From libstdc++, whose header is for C++ only. */
 char *__cxa_demangle(const char *symbol, char *buffer, size_t *length, int *status);
 
+/* glibc's debug information names malloc by its alias __GI___libc_malloc. */
+static char *without_glibc_prefix(const char *alias)
+{
+	static const char *const prefixes[] = { "__libc_", "_IO_", "__" };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
+		if (g_str_has_prefix(alias, prefixes[i]))
+			return g_strdup(alias + strlen(prefixes[i]));
+	return g_strdup(alias);
+}
+
 char *names_demangle(const char *symbol)
 {
 	const char *procedure = strstr(symbol, "_MOD_");
 
 	if (g_str_has_prefix(symbol, "_Z"))
 		return __cxa_demangle(symbol, NULL, NULL, NULL);
+	if (g_str_has_prefix(symbol, "__GI_"))
+		return without_glibc_prefix(symbol + strlen("__GI_"));
 	if (g_str_has_prefix(symbol, "__") && procedure > symbol + 2) /* gfortran */
 		return g_strdup_printf("%.*s::%s", (int)(procedure - symbol - 2), symbol + 2,
 				       procedure + strlen("_MOD_"));

@@ -120,6 +120,7 @@ struct profile *profile_new(void)
 					   UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN };
 	profile->all_files = g_ptr_array_new_with_free_func(file_clear);
 	profile->slabs = g_ptr_array_new_with_free_func(g_free);
+	profile->trees = g_ptr_array_new_with_free_func((GDestroyNotify)g_tree_unref);
 	profile->strings = g_string_chunk_new(SLAB_BYTES);
 	profile->file_at = g_hash_table_new(g_str_hash, g_str_equal);
 	profile->function_at = g_hash_table_new(function_hash, function_equal);
@@ -131,7 +132,8 @@ struct profile *profile_new(void)
 
 void profile_free(struct profile *profile)
 {
-	GPtrArray **arrays[] = { PLAIN_ARRAYS(profile), &profile->all_files, &profile->slabs };
+	GPtrArray **arrays[] = { PLAIN_ARRAYS(profile), &profile->all_files, &profile->trees,
+				 &profile->slabs };
 	GHashTable *tables[] = { profile->file_at, profile->function_at, profile->stack_at,
 				 profile->thread_at, profile->tally_at };
 
@@ -277,6 +279,23 @@ void profile_add_count(struct profile *profile, struct counts *counts, uint32_t 
 		}
 	}
 	counts->values[position] = known_sum(counts->values[position], count);
+}
+
+void profile_add_call(struct profile *profile, struct line *line, const char *name, uint64_t count)
+{
+	struct line_call *call;
+
+	if (!line->calls) {
+		line->calls = g_tree_new((GCompareFunc)strcmp);
+		g_ptr_array_add(profile->trees, line->calls);
+	}
+	call = g_tree_lookup(line->calls, name);
+	if (!call) {
+		call = allocate(profile, sizeof(*call));
+		*call = (struct line_call){ profile_string(profile, name), UNKNOWN };
+		g_tree_insert(line->calls, (char *)call->name, call);
+	}
+	call->count = known_sum(call->count, count);
 }
 
 G_GNUC_PRINTF(3, 0)

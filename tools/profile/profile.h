@@ -39,6 +39,12 @@ struct counts {
 	uint32_t length;
 };
 
+/* How often a line called one function. */
+struct line_call {
+	const char *name;
+	uint64_t count;
+};
+
 struct line {
 	struct file *file;
 	struct function *function; /* may be NULL */
@@ -46,6 +52,7 @@ struct line {
 	uint32_t hash; /* of the text without blanks; 0 if unknown */
 	struct figures figures;
 	struct counts blocks, branches;
+	GTree *calls;	    /* see EACH_CALL; NULL if there are none, or they are not known */
 	const char *callee; /* where most of the cost outside the line itself went, or NULL */
 	uint64_t callee_ns;
 };
@@ -129,7 +136,7 @@ struct profile {
 	GPtrArray *threads, *tallies;
 
 	GStringChunk *strings;
-	GPtrArray *slabs;
+	GPtrArray *slabs, *trees;
 	char *slab;
 	size_t slab_left;
 	GHashTable *file_at, *function_at, *stack_at, *thread_at, *tally_at;
@@ -141,6 +148,13 @@ struct profile {
 	     (array)->len && item##_at < (struct type **)(array)->pdata + (array)->len && \
 	     (item = *item##_at);                                                         \
 	     item##_at++)
+
+/* Loops over a line's calls, in the order of their names. */
+#define EACH_CALL(item, line)                                                                     \
+	for (GTreeNode *item##_at = (line)->calls ? g_tree_node_first((line)->calls) : NULL;      \
+	     item##_at; item##_at = NULL)                                                         \
+		for (struct line_call * item; item##_at && (item = g_tree_node_value(item##_at)); \
+		     item##_at = g_tree_node_next(item##_at))
 
 struct profile *profile_new(void);
 void profile_free(struct profile *profile);
@@ -168,6 +182,8 @@ void profile_add_tally(struct profile *profile, const struct tally *tally);
 
 void profile_add_count(struct profile *profile, struct counts *counts, uint32_t position,
 		       uint64_t count);
+
+void profile_add_call(struct profile *profile, struct line *line, const char *name, uint64_t count);
 
 /* Each drops a message that is already there. */
 void profile_warn(struct profile *profile, const char *format, ...) G_GNUC_PRINTF(2, 3);

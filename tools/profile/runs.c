@@ -1,4 +1,4 @@
-/* Turns a solved flow graph into the runs of lines, blocks, branches and functions. */
+/* Turns a solved flow graph into the runs of lines, blocks, branches, calls and functions. */
 #include "tools/profile/runs.h"
 
 #include <stdlib.h>
@@ -283,6 +283,19 @@ static void add_functions(struct profile *profile, const char *module, const str
 	}
 }
 
+static void add_calls(struct profile *profile, const struct flow *flow, struct file *const *files)
+{
+	for (uint32_t i = 0; i < flow->graph->calls->len; i++) {
+		const struct graph_call *call = graph_call(flow->graph, i);
+		struct file *file = files[call->place.file];
+
+		if (file)
+			profile_add_call(profile, profile_line(profile, file, call->place.line),
+					 *call->symbol ? call->symbol : "[indirect]",
+					 (uint64_t)flow->blocks[call->place.block]);
+	}
+}
+
 void runs_add(struct profile *profile, const char *module, const struct flow *flow,
 	      struct file *const *files)
 {
@@ -294,6 +307,7 @@ void runs_add(struct profile *profile, const char *module, const struct flow *fl
 	g_autofree struct mention *mentions = list_mentions(flow->graph, files, &count);
 
 	add_functions(profile, module, flow, files);
+	add_calls(profile, flow, files);
 	for (const struct mention *first = mentions, *end = first; first < mentions + count;
 	     first = end) {
 		struct line *line = profile_line(profile, files[first->file], first->line);

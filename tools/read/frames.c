@@ -186,6 +186,14 @@ static struct function *counted_by_symbol(struct frames *frames, const char *sym
 	return found;
 }
 
+/* The compilers add these to start and save gcov's counters, and give them a line of the user's. */
+static bool serves_gcov(const char *symbol)
+{
+	return symbol &&
+	       (g_str_has_prefix(symbol, "_sub_I_") || g_str_has_prefix(symbol, "_sub_D_") ||
+		g_str_has_prefix(symbol, "__llvm_gcov_"));
+}
+
 static struct function *function_by_symbol(struct frames *frames, struct module *module,
 					   const struct site *site, const char *called_as)
 {
@@ -205,7 +213,8 @@ static struct function *function_by_symbol(struct frames *frames, struct module 
 		function = counted_by_symbol(frames, name);
 	if (!function) {
 		function = profile_function(frames->reading->profile, module->name, NULL, name);
-		function->foreign = !only_symbols || strcmp(name, "_start") == 0;
+		function->foreign =
+			!only_symbols || strcmp(name, "_start") == 0 || serves_gcov(name);
 	}
 	return function;
 }
@@ -216,7 +225,7 @@ struct stack *frames_push(struct frames *frames, struct stack *caller, struct mo
 	struct profile *profile = frames->reading->profile;
 	struct stack frame = { .caller = caller };
 
-	if (module && site->scope)
+	if (module && site->scope && !serves_gcov(site->symbol))
 		return push_scope(frames, caller, module, site, site->scope, &site->position);
 	if (module) {
 		frame.function = function_by_symbol(frames, module, site, called_as);

@@ -149,6 +149,20 @@ static void read_counts(struct parse *parse, json_object *object, const char *fi
 			known_or_zero(to_count(parse, json_object_array_get_idx(array, i), field)));
 }
 
+static void read_calls(struct parse *parse, json_object *object, struct line *line)
+{
+	json_object *calls = member(parse, object, "calls", json_type_object);
+
+	if (!calls)
+		return;
+	json_object_object_foreach(calls, name, value) {
+		uint64_t count = to_count(parse, value, "calls");
+
+		if (count != UNKNOWN)
+			profile_add_call(parse->profile, line, name, count);
+	}
+}
+
 static void read_line(struct parse *parse, struct file *file, json_object *object)
 {
 	struct line *line = profile_line(parse->profile, file, small_member(parse, object, "line"));
@@ -158,6 +172,7 @@ static void read_line(struct parse *parse, struct file *file, json_object *objec
 	read_figures(parse, object, "runs", &line->figures);
 	read_counts(parse, object, "blocks", &line->blocks);
 	read_counts(parse, object, "branches", &line->branches);
+	read_calls(parse, object, line);
 	line->hash =
 		(uint32_t)g_ascii_strtoull(string_member(parse, object, "hash", "0"), NULL, 16);
 	line->callee = profile_string(parse->profile, string_member(parse, object, "callee", NULL));

@@ -18,6 +18,7 @@ static void add_with_parents(GPtrArray *bases, const char *folder)
 void locator_init(struct locator *locator, const char *program_path, const char *root)
 {
 	locator->program_folder = g_path_get_dirname(program_path);
+	locator->root = g_strdup(root);
 	locator->bases = g_ptr_array_new_with_free_func(g_free);
 	locator->files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	if (root)
@@ -29,6 +30,7 @@ void locator_init(struct locator *locator, const char *program_path, const char 
 void locator_clear(struct locator *locator)
 {
 	g_free(locator->program_folder);
+	g_free(locator->root);
 	g_ptr_array_unref(locator->bases);
 	g_hash_table_unref(locator->files);
 }
@@ -49,6 +51,22 @@ static char *in_any(const GPtrArray *bases, const char *path)
 	return found;
 }
 
+/* For a source that was below the program's folder. Only the user's word says that it has moved,
+ * and only folders that have gone are dropped from its path. */
+static char *below_root(const struct locator *locator, const char *path)
+{
+	const char *start = path + strlen(locator->program_folder);
+	char *found = NULL;
+
+	for (const char *at = start; locator->root && at && !found; at = strchr(at + 1, '/')) {
+		g_autofree char *dropped = g_strndup(path, (size_t)(at - path));
+
+		if (at == start || !g_file_test(dropped, G_FILE_TEST_IS_DIR))
+			found = existing(locator->root, at);
+	}
+	return found;
+}
+
 /* Tries ever shorter ends of the path. Only the part of it that does not exist here can have been
  * moved or mapped: otherwise a deleted left/util.c would be taken for another util.c. */
 static char *by_suffix(const struct locator *locator, const char *path)
@@ -56,7 +74,7 @@ static char *by_suffix(const struct locator *locator, const char *path)
 	char *found = NULL;
 
 	if (strcmp(locator->program_folder, "/") != 0 && files_below(locator->program_folder, path))
-		return NULL;
+		return below_root(locator, path);
 	for (const char *at = path; !found && (at = strchr(at + 1, '/'));) {
 		g_autofree char *dropped = g_strndup(path, (size_t)(at - path));
 

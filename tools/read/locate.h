@@ -4,7 +4,7 @@
 #include "tools/profile/profile.h"
 
 struct locator {
-	char *program_folder;
+	char *program_folder, *root;
 	GPtrArray *bases; /* folders to search, the likeliest first */
 	GHashTable *files;
 };

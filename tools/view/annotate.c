@@ -48,6 +48,24 @@ void annotate_footnote(GString *out, const struct view_options *options)
 		  "-fno-tree-tail-merge to keep them apart.");
 }
 
+static void add_note_row(struct table *table, const char *text)
+{
+	table_blanks_to_last(table, 2);
+	table_text(table, STYLE_FAINT, "│");
+	table_text(table, STYLE_NOTE, text);
+}
+
+static void add_calls_row(struct table *table, const struct line *line)
+{
+	g_autoptr(GString) text = g_string_new(NULL);
+
+	EACH_CALL(call, line)
+		g_string_append_printf(text, "%s %s %s", text->len ? " |" : "  calls:", call->name,
+				       call->count ? figure_exact(call->count).text : "never");
+	if (text->len)
+		add_note_row(table, text->str);
+}
+
 static void add_counts_row(struct table *table, const char *title, const struct counts *counts)
 {
 	g_autoptr(GString) text = g_string_new(title);
@@ -58,9 +76,7 @@ static void add_counts_row(struct table *table, const char *title, const struct 
 		g_string_append_printf(text, "%s %s", i ? " |" : "",
 				       counts->values[i] ? figure_exact(counts->values[i]).text :
 							   "never");
-	table_blanks_to_last(table, 2);
-	table_text(table, STYLE_FAINT, "│");
-	table_text(table, STYLE_NOTE, text->str);
+	add_note_row(table, text->str);
 }
 
 static void add_line(struct table *table, struct profile *profile,
@@ -94,6 +110,8 @@ static void add_line(struct table *table, struct profile *profile,
 		add_counts_row(table, "  blocks:", &line->blocks);
 	if (options->branches)
 		add_counts_row(table, "  branches:", &line->branches);
+	if (options->calls)
+		add_calls_row(table, line);
 }
 
 static bool is_wanted(const struct profile *profile, const struct excerpt *excerpt, uint32_t number)

@@ -30,6 +30,19 @@ static void add_counts(GString *out, const char *key, const struct counts *count
 	g_string_append_c(out, ']');
 }
 
+static void add_calls(GString *out, const struct line *line)
+{
+	if (!line->calls)
+		return;
+	json_append_next(out, "\"calls\":{");
+	EACH_CALL(call, line) {
+		json_append_next(out, "");
+		json_append_string(out, call->name);
+		json_append_count(g_string_append_c(out, ':'), call->count);
+	}
+	g_string_append_c(out, '}');
+}
+
 static void add_hash(GString *out, const char *key, uint32_t hash)
 {
 	json_add_key(out, key);
@@ -48,6 +61,7 @@ static void add_line(GString *out, const struct line *line)
 		add_hash(out, "hash", line->hash);
 	add_counts(out, "blocks", &line->blocks);
 	add_counts(out, "branches", &line->branches);
+	add_calls(out, line);
 	if (line->callee) {
 		json_add_string(out, "callee", line->callee);
 		json_add_count(out, "callee_ns", line->callee_ns);

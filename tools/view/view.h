@@ -9,7 +9,7 @@ struct view_options {
 	enum sort_key sort;
 	int top;       /* lines to rank; 0 for all */
 	int functions; /* to annotate */
-	gboolean blocks, branches, with_source;
+	gboolean blocks, branches, calls, with_source;
 	bool colour;
 	int width; /* of the terminal; 0 if the output goes elsewhere */
 };
