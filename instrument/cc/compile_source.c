@@ -1,7 +1,7 @@
 /* Compiles one C source through the source pass.
  *
  * The user must see the messages of the original, not of the annotated text. A check of its syntax
- * runs alongside and gives most. GCC finds others only while it generates code; if the annotated
+ * runs alongside and gives most. Others come only while code is generated; if the annotated
  * text draws any of those, the original is compiled in full, for its messages alone.
  */
 #include "instrument/cc/compile.h"
@@ -9,6 +9,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* What the pass itself would draw. The check of the original reports the user's own. */
@@ -19,22 +20,28 @@
 	"-Wno-duplicated-branches "                                                   \
 	"-Wno-misleading-indentation"
 
+/* These ask for messages that cannot be compared by their options' names. */
+#define OWN_MESSAGES "-fdiagnostics-format=* -fopt-info* -Rpass* -fanalyzer"
+
 static enum role checked_roles(const struct compilation *compilation)
 {
 	return ROLE_FATAL | (compilation->invocation->stage == STAGE_LINK ? 0 : ROLE_LINK);
 }
 
+static GPtrArray *check_command(struct compilation *compilation)
+{
+	return compile_original(compilation, checked_roles(compilation),
+				compilation->invocation->is_clang &&
+						compilation->invocation->stage == STAGE_LINK ?
+					"-fsyntax-only -Qunused-arguments" :
+					"-fsyntax-only");
+}
+
 static void start_check(struct compilation *compilation, struct job *check)
 {
-	bool colour = isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0 &&
-		      !invocation_find(compilation->invocation,
-				       "-f*diagnostics-color* -f*color-diagnostics");
-	g_autoptr(GPtrArray) command = compile_original(
-		compilation, checked_roles(compilation),
-		colour ? "-fsyntax-only -fdiagnostics-color=always" : "-fsyntax-only");
+	g_autoptr(GPtrArray) command = check_command(compilation);
 
-	if (!invocation_find(compilation->invocation, "-w") &&
-	    !compilation->settings->show_annotated)
+	if (!compilation->settings->show_annotated)
 		job_start(check, command, compilation->standard_input, CAPTURE_ERRORS);
 }
 
@@ -59,32 +66,66 @@ static bool has_other_warnings(const struct job *annotated, const struct job *ch
 		    occurrences(drawn, option) > occurrences(known, option))
 			return true;
 	}
-	return *drawn && !*known;
+	return (*drawn && !*known) || strstr(drawn, "Assembler messages");
+}
+
+/* Compiles the original for its messages and its status. If that fails, no output is left. */
+static int compile_for_messages(struct compilation *compilation)
+{
+	const struct invocation *invocation = compilation->invocation;
+	g_autoptr(GPtrArray) command =
+		compile_original(compilation, checked_roles(compilation),
+				 invocation->stage == STAGE_ASSEMBLY ? "-S -g0 -o /dev/null" :
+								       "-c -g0 -o /dev/null");
+	g_auto(Job) original = { 0 };
+	struct stat output;
+
+	if (invocation->is_clang && invocation->stage == STAGE_LINK)
+		command_add(compilation->invocation, command, "-Qunused-arguments");
+	if (!job_run(&original, command, compilation->standard_input, CAPTURE_OUTPUT) &&
+	    lstat(compilation->output, &output) == 0 && S_ISREG(output.st_mode))
+		unlink(compilation->output);
+	return original.status;
 }
 
 static int show_messages(struct compilation *compilation, const struct job *annotated,
 			 struct job *check)
 {
-	g_autoptr(GPtrArray) command =
-		compile_original(compilation, checked_roles(compilation), "-S -g0 -o -");
-	g_auto(Job) original = { 0 };
+	g_autoptr(GPtrArray) command = NULL;
 
-	if (job_wait(check) && !has_other_warnings(annotated, check)) {
-		if (g_bytes_get_size(check->errors))
-			fwrite(g_bytes_get_data(check->errors, NULL), 1,
-			       g_bytes_get_size(check->errors), stderr);
+	if (!job_wait(check) || has_other_warnings(annotated, check) ||
+	    invocation_find(compilation->invocation, OWN_MESSAGES))
+		return compile_for_messages(compilation);
+	if (g_bytes_get_size(check->errors) == 0)
+		return 0;
+	if (!isatty(STDERR_FILENO)) {
+		fwrite(g_bytes_get_data(check->errors, NULL), 1, g_bytes_get_size(check->errors),
+		       stderr);
 		return 0;
 	}
-	if (!job_run(&original, command, compilation->standard_input, CAPTURE_OUTPUT) &&
-	    g_file_test(compilation->output, G_FILE_TEST_IS_REGULAR))
-		unlink(compilation->output);
-	return original.status;
+	/* Colours, links and widths depend on the terminal, so let the compiler see it. */
+	command = check_command(compilation);
+	job_clear(check);
+	job_run(check, command, compilation->standard_input, CAPTURE_NOTHING);
+	return check->status;
+}
+
+/* A source that is wrong gets the compiler's verdict in its turn, and no second try with gcov. */
+static int give_up(struct compilation *compilation, struct job *check, GError **why)
+{
+	int status = job_wait(check) ? 0 : compile_for_messages(compilation);
+
+	if (status)
+		g_clear_error(why);
+	return status;
 }
 
 static GBytes *preprocess(struct compilation *compilation, GError **why)
 {
 	const struct argument *source = compilation->source;
-	g_autoptr(GPtrArray) command = compile_original(compilation, ROLE_DEPENDENCIES, "-E -w");
+	g_autoptr(GPtrArray) command = compile_original(
+		compilation, ROLE_DEPENDENCIES,
+		compilation->invocation->is_clang ? "-E -w -Qunused-arguments" : "-E -w");
 	g_auto(Job) job = { 0 };
 	g_autofree char *text = NULL, *name = NULL;
 	char *named;
@@ -144,7 +185,7 @@ int compile_with_source_pass(struct compilation *compilation, GError **why)
 	start_check(compilation, &check);
 	annotated = annotate(compilation, why);
 	if (!annotated)
-		return 0;
+		return give_up(compilation, &check, why);
 	if (compilation->settings->show_annotated)
 		return compile_show(annotated);
 	bytes = g_string_free_to_bytes(g_steal_pointer(&annotated));
@@ -154,5 +195,5 @@ int compile_with_source_pass(struct compilation *compilation, GError **why)
 		return show_messages(compilation, &job, &check);
 	g_set_error(why, G_FILE_ERROR, G_FILE_ERROR_INVAL,
 		    "the compiler refused the annotated text, which --show-annotated prints");
-	return 0;
+	return give_up(compilation, &check, why);
 }

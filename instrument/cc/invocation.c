@@ -12,24 +12,27 @@ enum { MAX_RESPONSE_FILES = 2000 };
 /* Options whose value is the next word. */
 static const char with_value[] =
 	"-o -x -I -D -U -A -B -L -l -T -u -z -e -F -J -include -imacros -isystem -iquote "
-	"-idirafter "
-	"-iprefix -iwithprefix -iwithprefixbefore -isysroot -imultilib -include-pch -MF -MT -MQ "
-	"-MJ "
-	"-Xlinker -Xassembler -Xpreprocessor -Xclang -mllvm -target -arch -aux-info -dumpbase "
-	"-dumpbase-ext -dumpdir -wrapper -specs --param --sysroot --output --language -rpath "
-	"-serialize-diagnostics --serialize-diagnostics";
+	"-idirafter -iprefix -iwithprefix -iwithprefixbefore -isysroot -imultilib -include-pch "
+	"-isystem-after -ivfsoverlay -MF -MT -MQ -MJ -Xlinker -Xassembler -Xpreprocessor -Xclang "
+	"-mllvm -target -arch -aux-info -dumpbase -dumpbase-ext -dumpdir -wrapper -specs --specs "
+	"--param --sysroot --output --language --include --include-directory --define-macro "
+	"--undefine-macro --library-directory --config -rpath -Ttext -Tdata -Tbss -resource-dir "
+	"-fintrinsic-modules-path -serialize-diagnostics --serialize-diagnostics";
 
 static const struct {
 	enum role role;
 	const char *globs;
 } roles[] = {
-	{ ROLE_STAGE, "-c -S" },
+	{ ROLE_STAGE, "-c -S --compile --assemble" },
 	{ ROLE_OUTPUT, "-o* --output --output=*" },
-	{ ROLE_LANGUAGE, "-x* --language" },
+	{ ROLE_LANGUAGE, "-x* --language --language=*" },
 	{ ROLE_DEPENDENCIES, "-MD -MMD -MP -MG -M[FTQJ]* -Wp,-M*" },
+	{ ROLE_FORM, "-C -CC -P -Wp,-C -Wp,-P -d[DIMNU]" },
 	{ ROLE_PREPROCESS,
 	  "-[IDUA]* -include* -imacros* -isystem* -iquote* -idirafter* -Wp,* -Xpreprocessor "
-	  "-undef -nostdinc -H -C -CC -P -finput-charset=*" },
+	  "-undef -nostdinc -H -finput-charset=* --include* --*define-macro*" },
+	{ ROLE_SIDE_FILES, "-save-temps* --save-temps* -gsplit-dwarf* -fstack-usage -fdump-* "
+			   "-fcallgraph-info* -ftime-trace* -fsave-optimization-record*" },
 	{ ROLE_FATAL, "-Werror -Werror=* -Werror-* -pedantic-errors -Wfatal-errors" },
 	{ ROLE_LINK, "-[lLT]* -Wl,* -Xlinker -u -z -e -s -r -rpath -shared* -static* -pie -no-pie "
 		     "-rdynamic -nostdlib -nostartfiles -nodefaultlibs -fuse-ld=* --ld-path=*" },
@@ -54,20 +57,41 @@ static const char *keep(struct invocation *invocation, char *string)
 	return string;
 }
 
+/* Unlike a shell, the compilers know no comments, and take a backslash within any quotes. */
+static char **split_response(const char *at)
+{
+	g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+	g_autoptr(GString) word = g_string_new(NULL);
+
+	while (*(at += strspn(at, " \t\n\r\f\v"))) {
+		for (char quote = 0; *at && (quote || !g_ascii_isspace(*at)); at++) {
+			if (*at == '\\' && at[1])
+				g_string_append_c(word, *++at);
+			else if (quote ? *at == quote : *at == '"' || *at == '\'')
+				quote = (char)(quote ? 0 : *at);
+			else
+				g_string_append_c(word, *at);
+		}
+		g_strv_builder_add(words, word->str);
+		g_string_truncate(word, 0);
+	}
+	return g_strv_builder_end(words);
+}
+
 /* Like the compilers, takes @FILE as a plain word if there is no such file. */
 static void expand(struct invocation *invocation, GPtrArray *words, char **from, unsigned *files)
 {
 	for (; *from; from++) {
 		g_autofree char *contents = NULL;
-		g_auto(GStrv) inner = NULL;
 
 		if (**from == '@' && ++*files < MAX_RESPONSE_FILES &&
-		    g_file_get_contents(*from + 1, &contents, NULL, NULL) &&
-		    (!*g_strstrip(g_strdelimit(contents, "\r", ' ')) ||
-		     g_shell_parse_argv(contents, NULL, &inner, NULL)))
-			expand(invocation, words, inner ? inner : (char *[]){ NULL }, files);
-		else
+		    g_file_get_contents(*from + 1, &contents, NULL, NULL)) {
+			g_auto(GStrv) inner = split_response(contents);
+
+			expand(invocation, words, inner, files);
+		} else {
 			g_ptr_array_add(words, (char *)keep(invocation, g_strdup(*from)));
+		}
 	}
 }
 
@@ -121,6 +145,11 @@ static void read_arguments(struct invocation *invocation, char **words)
 			argument.language = language_of(invocation, &argument);
 			invocation->inputs++;
 			invocation->sources += argument.language != LANGUAGE_NONE;
+			invocation->headers +=
+				language ?
+					matches(language, "*-header") :
+					matches(*words,
+						"*.[hH] *.hh *.hp *.hpp *.HPP *.hxx *.h++ *.tcc");
 		} else if (words[1] && matches(*words, with_value)) {
 			argument.value = *++words;
 		}
@@ -179,15 +208,17 @@ void invocation_init(struct invocation *invocation, char **words)
 	expand(invocation, expanded, words, &files);
 	g_ptr_array_add(expanded, NULL);
 	read_arguments(invocation, (char **)expanded->pdata);
-	if (invocation_find(invocation, "-c"))
+	if (invocation_find(invocation, "-c --compile") ||
+	    (invocation->headers && invocation->headers == invocation->inputs))
 		invocation->stage = STAGE_OBJECT;
-	if (invocation_find(invocation, "-S"))
+	if (invocation_find(invocation, "-S --assemble"))
 		invocation->stage = STAGE_ASSEMBLY;
 	/* The last kind is a mistake, which the compiler will name. */
-	if (!invocation->inputs ||
-	    invocation_find(invocation,
-			    "-E -M -MM -fsyntax-only -### --help* --version -print-* --print-* "
-			    "-dumpversion -dumpmachine -dumpspecs --analyze") ||
+	if ((!invocation->inputs &&
+	     !invocation_find(invocation, "-l* -Wl,*.[ao] -Wl,*.[ao],* -Wl,@*")) ||
+	    invocation_find(invocation, "-E --preprocess -M -MM "
+					"-fsyntax-only -### --help* --version -print-* --print-* "
+					"-dumpversion -dumpmachine -dumpspecs --analyze") ||
 	    (invocation->stage != STAGE_LINK && invocation->output && invocation->sources > 1))
 		invocation->stage = STAGE_NO_CODE;
 	else
@@ -235,6 +266,13 @@ char *invocation_foreign_target(const struct invocation *invocation)
 	return !*machine || matches(machine, "x86_64*-linux*") ? NULL : g_steal_pointer(&machine);
 }
 
+int invocation_version(const struct invocation *invocation)
+{
+	g_autofree char *version = ask_compiler(invocation, "-dumpversion");
+
+	return (int)g_ascii_strtoll(version, NULL, 10);
+}
+
 void command_add(struct invocation *invocation, GPtrArray *command, const char *word)
 {
 	g_ptr_array_add(command, (char *)keep(invocation, g_strdup(word)));
@@ -270,6 +308,8 @@ GPtrArray *invocation_command(struct invocation *invocation, const char *first, 
 	GPtrArray *command = g_ptr_array_copy(invocation->compiler, NULL, NULL);
 	const char *language = NULL;
 
+	if (!(wanted & ROLE_INPUT))
+		g_ptr_array_remove_range(command, 0, command->len - 1);
 	command_add_words(invocation, command, first);
 	EACH_ARGUMENT(argument, invocation) {
 		if (argument->role & wanted & ROLE_INPUT) {

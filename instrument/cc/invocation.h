@@ -14,6 +14,8 @@ enum role {
 	ROLE_OUTPUT = 1 << 6,
 	ROLE_LANGUAGE = 1 << 7,
 	ROLE_INPUT = 1 << 8,
+	ROLE_SIDE_FILES = 1 << 9, /* asks for files that are named after the output */
+	ROLE_FORM = 1 << 10,	  /* shapes the output of -E, and means nothing to a compilation */
 };
 
 enum language { LANGUAGE_NONE, LANGUAGE_C, LANGUAGE_PREPROCESSED_C, LANGUAGE_OTHER };
@@ -37,7 +39,7 @@ struct invocation {
 	GPtrArray *strings;
 	enum stage stage;
 	const char *output;
-	unsigned inputs, sources;
+	unsigned inputs, sources, headers;
 	bool is_clang;
 };
 
@@ -61,8 +63,12 @@ bool invocation_enables(const struct invocation *invocation, const char *on, con
 /* What the compiler builds for, if that is not x86-64 Linux; else NULL. Free with g_free. */
 char *invocation_foreign_target(const struct invocation *invocation);
 
+/* The compiler's major version. */
+int invocation_version(const struct invocation *invocation);
+
 /* Starts a command with the compiler, then `first`, then the arguments that have these roles.
- * The array borrows its strings. `first` is parted by blanks. */
+ * The array borrows its strings. `first` is parted by blanks. Without ROLE_INPUT it leaves out
+ * ccache and the like, which can do nothing for such steps. */
 GPtrArray *invocation_command(struct invocation *invocation, const char *first, enum role roles);
 
 /* Adds words, which are parted by blanks, or one word as it is. */

@@ -29,6 +29,7 @@ void job_start(struct job *job, GPtrArray *command, GBytes *input, enum job_capt
 	/* make's job server is a pair of descriptors, which -flto needs. */
 	const GSpawnFlags flags =
 		G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_LEAVE_DESCRIPTORS_OPEN;
+	g_autoptr(GError) error = NULL;
 
 	*job = (struct job){ .fds = { input ? memory_file(input) : -1,
 				      capture & CAPTURE_OUTPUT ? memory_file(NULL) : -1,
@@ -36,8 +37,10 @@ void job_start(struct job *job, GPtrArray *command, GBytes *input, enum job_capt
 	g_ptr_array_add(command, NULL);
 	if (!g_spawn_async_with_fds(NULL, (char **)command->pdata, NULL,
 				    flags | (input ? 0 : G_SPAWN_CHILD_INHERITS_STDIN), NULL, NULL,
-				    &job->pid, job->fds[0], job->fds[1], job->fds[2], NULL))
+				    &job->pid, job->fds[0], job->fds[1], job->fds[2], &error)) {
+		g_printerr("linecost: %s\n", error->message);
 		job->status = NOT_STARTED;
+	}
 	g_ptr_array_set_size(command, (int)command->len - 1);
 }
 

@@ -3,6 +3,7 @@
 
 #include "instrument/cc/compile.h"
 
+#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -31,10 +32,46 @@ static int run_unchanged(char **words, GError **error)
 	return refuse(error, "cannot run the compiler %s; check its name", words[0]);
 }
 
+static bool is_c(const struct argument *input)
+{
+	return input->language == LANGUAGE_C || input->language == LANGUAGE_PREPROCESSED_C;
+}
+
+static bool has_c_source(const struct invocation *invocation)
+{
+	EACH_ARGUMENT(argument, invocation)
+		if (is_c(argument))
+			return true;
+	return false;
+}
+
 static bool suits_pass(const struct wrapping *wrapping, const struct argument *input)
 {
-	return !wrapping->own_coverage &&
-	       (input->language == LANGUAGE_C || input->language == LANGUAGE_PREPROCESSED_C);
+	return !wrapping->own_coverage && is_c(input);
+}
+
+static volatile sig_atomic_t ending_signal;
+
+static void note_signal(int number)
+{
+	ending_signal = number;
+}
+
+/* The compiler gets these from the terminal or make too. We end once the scratch folder is gone. */
+static void defer_signals(void)
+{
+	static const int numbers[] = { SIGHUP, SIGINT, SIGTERM };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
+		if (signal(numbers[i], note_signal) == SIG_IGN)
+			signal(numbers[i], SIG_IGN);
+}
+
+static const char *default_suffix(const struct invocation *invocation)
+{
+	if (invocation_find(invocation, "-emit-llvm"))
+		return invocation->stage == STAGE_OBJECT ? ".bc" : ".ll";
+	return invocation->stage == STAGE_OBJECT ? ".o" : ".s";
 }
 
 static const char *choose_output(struct wrapping *wrapping, struct argument *input, GError **error)
@@ -43,10 +80,11 @@ static const char *choose_output(struct wrapping *wrapping, struct argument *inp
 	g_autofree char *name = g_path_get_basename(input->text);
 
 	if (invocation->stage != STAGE_LINK)
-		return invocation_output_for(invocation, input,
-					     invocation->stage == STAGE_OBJECT ? ".o" : ".s");
-	if (!wrapping->scratch)
+		return invocation_output_for(invocation, input, default_suffix(invocation));
+	if (!wrapping->scratch) {
+		defer_signals();
 		wrapping->scratch = g_dir_make_tmp("linecost.XXXXXX", error);
+	}
 	if (wrapping->scratch)
 		input->replacement = g_strdup_printf(
 			"%s/%td-%.64s.o", wrapping->scratch,
@@ -82,10 +120,10 @@ static int compile_input(struct wrapping *wrapping, struct argument *input, GErr
 static bool has_coverage_library(struct invocation *invocation)
 {
 	g_autoptr(GPtrArray) command = invocation_command(invocation, "-print-runtime-dir", 0);
-	g_autofree char *folder = invocation->is_clang ? g_strstrip(job_answer(command)) : NULL;
-	g_autofree char *parent = folder ? g_path_get_dirname(folder) : NULL;
+	g_autofree char *folder = g_strstrip(job_answer(command));
+	g_autofree char *parent = g_path_get_dirname(folder);
 
-	return !folder || !*folder || g_file_test(parent, G_FILE_TEST_IS_DIR) ||
+	return !*folder || g_file_test(parent, G_FILE_TEST_IS_DIR) ||
 	       g_file_test(folder, G_FILE_TEST_IS_DIR);
 }
 
@@ -94,26 +132,46 @@ static void add_runtime(struct wrapping *wrapping, GPtrArray *command)
 	struct invocation *invocation = wrapping->compilation.invocation;
 	const char *folder = wrapping->compilation.settings->library_folder;
 
-	if (has_coverage_library(invocation) && !wrapping->own_coverage)
+	if (invocation->is_clang && !wrapping->own_coverage && has_coverage_library(invocation))
 		command_add(invocation, command, "--coverage");
 	command_add_words(invocation, command, "-L");
 	command_add(invocation, command, folder);
-	if (!invocation_find(invocation, "-static -static-pie") &&
+	if (!invocation_find(invocation, "-static --static -static-pie") &&
 	    strcmp(folder, "/usr/lib") != 0) {
 		command_add_words(invocation, command, "-Xlinker -rpath -Xlinker");
 		command_add(invocation, command, folder);
 	}
 	command_add_words(invocation, command, "-llinecost " LINECOST_CLANG_WRAP);
-	/* libtool links C++ so, and names the other libraries itself. */
-	if (invocation_find(invocation, "-nostdlib -nodefaultlibs") && !invocation->is_clang)
+	/* --coverage would leave notes files under -flto, and add nothing under libtool's
+	 * -nostdlib. */
+	if (!invocation->is_clang)
 		command_add(invocation, command, "-lgcov");
+}
+
+/* There will be no link, but the other sources' messages are still due. */
+static int check_the_rest(struct wrapping *wrapping)
+{
+	struct compilation *compilation = &wrapping->compilation;
+
+	EACH_ARGUMENT(argument, compilation->invocation) {
+		g_autoptr(GPtrArray) command = NULL;
+		g_auto(Job) job = { 0 };
+
+		if (argument->language == LANGUAGE_NONE || argument->done)
+			continue;
+		compilation->source = argument;
+		command = compile_original(compilation, ROLE_FATAL, "-c -g0 -o /dev/null");
+		job_run(&job, command, compilation->standard_input, CAPTURE_NOTHING);
+	}
+	return 0;
 }
 
 /* Runs what is left of the command: the other sources, and the link. */
 static int finish(struct wrapping *wrapping, bool failed)
 {
 	struct invocation *invocation = wrapping->compilation.invocation;
-	bool links = invocation->stage == STAGE_LINK && !invocation_find(invocation, "-r");
+	bool links = invocation->stage == STAGE_LINK &&
+		     !invocation_find(invocation, "-r -Wl,-r -Wl,--relocatable");
 	unsigned sources = 0, inputs = 0, done = 0;
 	g_autoptr(GPtrArray) command = NULL;
 	g_auto(Job) job = { 0 };
@@ -124,9 +182,11 @@ static int finish(struct wrapping *wrapping, bool failed)
 		sources += argument->language != LANGUAGE_NONE && !argument->done;
 		done += argument->done;
 	}
-	if (!inputs || (failed && invocation->stage == STAGE_LINK))
+	if (done && !inputs)
 		return 0;
-	if (invocation->sources) {
+	if (failed && invocation->stage == STAGE_LINK)
+		return check_the_rest(wrapping);
+	if (invocation->sources || invocation->headers) {
 		command = invocation_command(
 			invocation, sources && !wrapping->own_coverage ? "-g " GCOV_FLAGS : "-g",
 			ALL_ROLES);
@@ -162,11 +222,11 @@ static int compile_all(struct wrapping *wrapping, GError **error)
 	int status = 0;
 
 	EACH_ARGUMENT(argument, wrapping->compilation.invocation)
-		if (suits_pass(wrapping, argument) && !*error)
+		if (suits_pass(wrapping, argument) && !*error && !ending_signal)
 			status = compile_input(wrapping, argument, error) ?: status;
 	if (settings->show_annotated && wrapping->fallbacks->len)
 		return refuse(error, "%s", wrapping->fallbacks->pdata[0]);
-	if (!settings->show_annotated && !*error)
+	if (!settings->show_annotated && !*error && !ending_signal)
 		status = finish(wrapping, status != 0) ?: status;
 	/* If that failed too, the fault is the source's, and the compiler has said so. */
 	for (unsigned i = 0; i < wrapping->fallbacks->len && status == 0; i++)
@@ -222,6 +282,10 @@ static int wrap(const struct wrapper_settings *settings, struct invocation *invo
 	status = compile_all(&wrapping, error);
 	remove_scratch(wrapping.scratch);
 	g_free(wrapping.scratch);
+	if (ending_signal) {
+		signal(ending_signal, SIG_DFL);
+		raise(ending_signal);
+	}
 	return status;
 }
 
@@ -231,8 +295,8 @@ static int choose_and_run(const struct wrapper_settings *settings, struct invoca
 	g_autofree char *found = g_find_program_in_path(invocation->original[0]), *target = NULL;
 
 	if (settings->show_annotated &&
-	    (invocation->stage == STAGE_NO_CODE || !invocation->sources))
-		return refuse(error, "%s needs a source file to annotate", "--show-annotated");
+	    (invocation->stage == STAGE_NO_CODE || !has_c_source(invocation)))
+		return refuse(error, "%s needs a source file in C to annotate", "--show-annotated");
 	if (!found || invocation->stage == STAGE_NO_CODE)
 		return run_unchanged(invocation->original, error);
 	target = invocation_foreign_target(invocation);

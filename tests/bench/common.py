@@ -32,6 +32,11 @@ def build(workload, way, **variables):
     return folder
 
 
+def source(package):
+    """The folder of a package's source, or of SQLite's "amalgamation"."""
+    return Path(subprocess.check_output([TESTS / "workloads/workloads", "source", package], text=True).strip())
+
+
 def run_command(workload, folder, *wrapper):
     """The command that runs a built workload on its input."""
     return [TESTS / "workloads/workloads", "run", workload, folder, *wrapper]
