@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # `linecost cc` takes the compiler's place, and a build notices no difference.
 # $MORE_COMPILERS may name further C compilers, such as "gcc-14 clang-19".
-# shellcheck disable=SC2016 # the single quotes hold make's and the compilers' own text
+# shellcheck disable=SC2016,SC2317 # single quotes hold others' variables; `each` calls the checks
 load helpers
 
 read -ra COMPILERS <<<"gcc clang ${MORE_COMPILERS:-}"
