@@ -12,6 +12,8 @@ struct graph *graph_new(void)
 	graph->arcs = g_array_new(false, false, sizeof(struct graph_arc));
 	graph->places = g_array_new(false, false, sizeof(struct graph_place));
 	graph->calls = g_array_new(false, false, sizeof(struct graph_call));
+	graph->spans = g_array_new(false, false, sizeof(struct graph_span));
+	graph->uncounted = g_ptr_array_new();
 	return graph;
 }
 
@@ -24,6 +26,8 @@ void graph_free(struct graph *graph)
 	g_array_unref(graph->arcs);
 	g_array_unref(graph->places);
 	g_array_unref(graph->calls);
+	g_array_unref(graph->spans);
+	g_ptr_array_unref(graph->uncounted);
 	g_free(graph);
 }
 

@@ -47,6 +47,11 @@ struct graph_call {
 	uint32_t function;  /* GRAPH_NONE if it is not in this graph */
 };
 
+/* Machine instructions that run with a block, and have one address in debug information's eyes. */
+struct graph_span {
+	uint32_t block, instructions;
+};
+
 struct graph_function {
 	const char *symbol;
 	uint32_t file, line, end_line;
@@ -60,7 +65,10 @@ struct graph {
 	GPtrArray *files; /* paths as the compiler had them */
 	GHashTable *file_numbers;
 	const char *directory; /* that relative paths start from, or NULL */
-	GArray *functions, *arcs, *places, *calls;
+	GArray *functions, *arcs, *places, *calls, *spans;
+	GPtrArray *uncounted; /* says what code was left without counters */
+	uint32_t lacks_runs;  /* 1 if its blocks are an optimiser's, and tell nothing of lines' runs
+			       */
 	uint32_t blocks, counters;
 };
 

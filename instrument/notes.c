@@ -180,6 +180,24 @@ static void transfer_place(struct stream *stream, struct graph_place *place,
 	number(stream, &place->flags);
 }
 
+static void transfer_spans(struct stream *stream, struct graph *graph)
+{
+	uint32_t block = 0, count = graph->uncounted->len;
+
+	below(stream, &graph->lacks_runs, 2);
+	length(stream, &count);
+	g_ptr_array_set_size(graph->uncounted, (int)count);
+	for (uint32_t i = 0; i < count; i++)
+		string(stream, (const char **)&graph->uncounted->pdata[i]);
+	count = array(stream, graph->spans);
+	for (uint32_t i = 0; i < count; i++) {
+		struct graph_span *span = &g_array_index(graph->spans, struct graph_span, i);
+
+		near(stream, &span->block, &block, graph->blocks);
+		number(stream, &span->instructions);
+	}
+}
+
 static void transfer(struct stream *stream, struct graph *graph)
 {
 	struct graph_place last = { 0 };
@@ -204,6 +222,7 @@ static void transfer(struct stream *stream, struct graph *graph)
 		else if (!stream->damaged)
 			call->symbol = graph_function(graph, call->function)->symbol;
 	}
+	transfer_spans(stream, graph);
 }
 
 char *notes_counters_symbol(const struct unit_settings *settings, const char *text,
@@ -289,4 +308,57 @@ enum notes_result notes_read(const char *section, size_t size_bytes, size_t *off
 	if (stream.damaged)
 		g_clear_pointer(graph, graph_free);
 	return stream.damaged ? NOTES_DAMAGED : NOTES_READ;
+}
+
+void notes_write_addresses(GString *out, const bool *new_parts, uint32_t count, const char *symbol)
+{
+	g_string_append_printf(out,
+			       "\t.section " ADDRESSES_SECTION
+			       ", \"\", @progbits\n\t.long %d, %u\n\t.quad %s\n",
+			       NOTES_VERSION, count, symbol);
+	for (uint32_t i = 0; i < count; i++) {
+		if (new_parts[i])
+			g_string_append_printf(out, "\t.long -1\n\t.quad " SPAN_LABEL "%u\n", i);
+		else
+			g_string_append_printf(out, "\t.long " SPAN_LABEL "%u-" SPAN_LABEL "%u\n",
+					       i, i - 1);
+	}
+}
+
+static bool take(const char **at, const char *end, void *value, size_t size_bytes)
+{
+	if ((size_t)(end - *at) < size_bytes)
+		return false;
+	memcpy(value, *at, size_bytes);
+	*at += size_bytes;
+	return true;
+}
+
+void notes_read_addresses(const char *section, size_t size_bytes,
+			  void (*found)(void *data, uint64_t counters, uint32_t span,
+					uint64_t address),
+			  void *data)
+{
+	const char *end = section ? section + size_bytes : NULL;
+	struct {
+		uint32_t version, count;
+		uint64_t counters;
+	} header;
+
+	while (take(&section, end, &header, sizeof(header)) && header.version == NOTES_VERSION) {
+		uint64_t address = 0;
+		uint32_t step;
+
+		for (uint32_t i = 0; i < header.count && take(&section, end, &step, sizeof(step));
+		     i++) {
+			if (step == UINT32_MAX)
+				take(&section, end, &address, sizeof(address));
+			else if (address)
+				address += step;
+			/* Linkers leave 0, 1 or -1 for the code that they drop. */
+			if (address + 1 <= 2)
+				address = 0;
+			found(data, header.counters, i, address);
+		}
+	}
 }

@@ -36,3 +36,19 @@ enum notes_result { NOTES_READ, NOTES_END, NOTES_DAMAGED, NOTES_NEWER };
  * unit's counters lie, counted from the start of the notes' section. */
 enum notes_result notes_read(const char *section, size_t size_bytes, size_t *offset,
 			     struct graph **graph, int64_t *counters_offset);
+
+/* The address of each span goes into a section of its own. It is named as debug information is,
+ * so that linkers let it refer to code that they drop, and it keeps no code from being dropped. */
+#define ADDRESSES_SECTION ".debug_linecost"
+
+/* With its number after it, labels a span's first instruction. */
+#define SPAN_LABEL ".Llinecost"
+
+/* `new_parts` says of each span whether it starts a stretch of code of its own. */
+void notes_write_addresses(GString *out, const bool *new_parts, uint32_t count, const char *symbol);
+
+/* Calls `found` for each span, with the address of its unit's counters. Dropped code is at 0. */
+void notes_read_addresses(const char *section, size_t size_bytes,
+			  void (*found)(void *data, uint64_t counters, uint32_t span,
+					uint64_t address),
+			  void *data);

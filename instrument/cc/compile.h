@@ -18,6 +18,7 @@ struct compilation {
 /* Each returns the compiler's status, having shown its messages. Or, with *why set, it has shown
  * nothing and leaves the source to gcov's counters. */
 int compile_with_source_pass(struct compilation *compilation, GError **why);
+int compile_with_assembly_pass(struct compilation *compilation, GError **why);
 
 /* A command that reads the original source with the arguments of these roles, and then `last`. */
 GPtrArray *compile_original(struct compilation *compilation, enum role roles, const char *last);

@@ -32,22 +32,29 @@ static int run_unchanged(char **words, GError **error)
 	return refuse(error, "cannot run the compiler %s; check its name", words[0]);
 }
 
-static bool is_c(const struct argument *input)
+static bool counts_instructions(const struct wrapper_settings *settings)
 {
-	return input->language == LANGUAGE_C || input->language == LANGUAGE_PREPROCESSED_C;
+	return settings->mode == COUNT_INSTRUCTIONS;
 }
 
-static bool has_c_source(const struct invocation *invocation)
+static bool pass_takes(const struct wrapper_settings *settings, const struct argument *input)
+{
+	return input->language == LANGUAGE_C || input->language == LANGUAGE_PREPROCESSED_C ||
+	       (input->language == LANGUAGE_OTHER && counts_instructions(settings));
+}
+
+static bool has_source_for_pass(const struct wrapper_settings *settings,
+				const struct invocation *invocation)
 {
 	EACH_ARGUMENT(argument, invocation)
-		if (is_c(argument))
+		if (pass_takes(settings, argument))
 			return true;
 	return false;
 }
 
 static bool suits_pass(const struct wrapping *wrapping, const struct argument *input)
 {
-	return !wrapping->own_coverage && is_c(input);
+	return !wrapping->own_coverage && pass_takes(wrapping->compilation.settings, input);
 }
 
 static volatile sig_atomic_t ending_signal;
@@ -105,7 +112,9 @@ static int compile_input(struct wrapping *wrapping, struct argument *input, GErr
 	compilation->unit.output = compilation->invocation->stage == STAGE_LINK ?
 					   strrchr(compilation->output, '/') :
 					   compilation->output;
-	status = compile_with_source_pass(compilation, &why);
+	status = counts_instructions(compilation->settings) ?
+			 compile_with_assembly_pass(compilation, &why) :
+			 compile_with_source_pass(compilation, &why);
 	input->done = !why;
 	if (why) {
 		g_clear_pointer(&input->replacement, g_free);
@@ -279,6 +288,11 @@ static int wrap(const struct wrapper_settings *settings, struct invocation *invo
 		if (g_pattern_match_simple("-f*-prefix-map=*", argument->text) &&
 		    !g_str_has_prefix(argument->text, "-fmacro"))
 			g_ptr_array_add(maps, strchr(argument->text, '=') + 1);
+	if (counts_instructions(settings) && unit.for_lto && invocation->sources) {
+		settings->warn("warning: link-time optimisation is turned off, as instructions are "
+			       "counted file by file");
+		wrapping.compilation.unit.for_lto = false;
+	}
 	status = compile_all(&wrapping, error);
 	remove_scratch(wrapping.scratch);
 	g_free(wrapping.scratch);
@@ -293,12 +307,19 @@ static int choose_and_run(const struct wrapper_settings *settings, struct invoca
 			  GError **error)
 {
 	g_autofree char *found = g_find_program_in_path(invocation->original[0]), *target = NULL;
+	const struct argument *obstacle = invocation_find(
+		invocation, "-masm=intel --coverage -coverage -fprofile-arcs -emit-llvm");
 
 	if (settings->show_annotated &&
-	    (invocation->stage == STAGE_NO_CODE || !has_c_source(invocation)))
+	    (invocation->stage == STAGE_NO_CODE || !has_source_for_pass(settings, invocation)))
 		return refuse(error, "%s needs a source file in C to annotate", "--show-annotated");
 	if (!found || invocation->stage == STAGE_NO_CODE)
 		return run_unchanged(invocation->original, error);
+	if (counts_instructions(settings) && invocation->sources && obstacle)
+		return refuse(
+			error,
+			"instructions cannot be counted with %s; leave it out, or count lines",
+			obstacle->text);
 	target = invocation_foreign_target(invocation);
 	if (!target)
 		return wrap(settings, invocation, error);

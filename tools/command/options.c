@@ -30,7 +30,8 @@ static gboolean take_sort(const char *option, const char *value, void *data, GEr
 	static const char *const names[] = { [SORT_COST] = "cost",
 					     [SORT_TOTAL] = "total",
 					     [SORT_RUNS] = "runs",
-					     [SORT_PER_RUN] = "per-run" };
+					     [SORT_PER_RUN] = "per-run",
+					     [SORT_INSTRUCTIONS] = "instructions" };
 	g_autoptr(GString) known = g_string_new(NULL);
 
 	for (enum sort_key key = SORT_COST; key < G_N_ELEMENTS(names); key++) {
@@ -67,7 +68,8 @@ static void add_shared_entries(GOptionGroup *group, struct options *options,
 		G_OPTION_ENTRY_NULL,
 	};
 	const GOptionEntry shown[] = {
-		{ "sort", 's', CALLBACK(take_sort), "Rank by cost, total, runs or per-run", "KEY" },
+		{ "sort", 's', CALLBACK(take_sort),
+		  "Rank by cost, total, runs, per-run or instructions", "KEY" },
 		{ "top", 'n', 0, G_OPTION_ARG_INT, &view->top, "Rank N lines (15; 0 for all)",
 		  "N" },
 		{ "functions", 0, 0, G_OPTION_ARG_INT, &view->functions, "Annotate N functions (3)",

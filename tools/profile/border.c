@@ -109,10 +109,15 @@ bool border_holds_file(const struct border *border, const struct file *file)
 	return decide(border, file, NULL);
 }
 
+bool border_holds_function(const struct border *border, const struct function *function)
+{
+	return decide(border, function->file, function);
+}
+
 void border_draw(const struct border *border, struct profile *profile)
 {
 	EACH(function, function, profile->all_functions)
-		function->is_user = decide(border, function->file, function);
+		function->is_user = border_holds_function(border, function);
 	EACH(file, file, profile->all_files)
 		decide(border, file, NULL);
 	EACH_RULE(rule, border)

@@ -19,5 +19,7 @@ bool border_is_system(const char *path);
 
 bool border_holds_file(const struct border *border, const struct file *file);
 
+bool border_holds_function(const struct border *border, const struct function *function);
+
 /* Sets is_user on every function, and warns of rules that matched nothing. */
 void border_draw(const struct border *border, struct profile *profile);

@@ -12,6 +12,9 @@
 /* A figure that was not measured. Never shown as zero. */
 #define UNKNOWN UINT64_MAX
 
+/* The name under which the time of linecost's own counters stands. */
+#define COUNTERS_FUNCTION "[counters]"
+
 /* Adds two figures of which either may be unknown, and never wraps. */
 static inline uint64_t known_sum(uint64_t left, uint64_t right)
 {

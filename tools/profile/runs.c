@@ -289,7 +289,7 @@ static void add_calls(struct profile *profile, const struct flow *flow, struct f
 		const struct graph_call *call = graph_call(flow->graph, i);
 		struct file *file = files[call->place.file];
 
-		if (file)
+		if (file && call->place.line)
 			profile_add_call(profile, profile_line(profile, file, call->place.line),
 					 *call->symbol ? call->symbol : "[indirect]",
 					 (uint64_t)flow->blocks[call->place.block]);

@@ -164,20 +164,20 @@ void binary_free(struct binary *binary)
 	g_free(binary);
 }
 
-static Elf_Scn *next_section(const struct binary *binary, Elf_Scn *section, GElf_Shdr *header)
+static Elf_Scn *next_section(Elf *elf, Elf_Scn *section, GElf_Shdr *header)
 {
-	section = elf_nextscn(binary->elf, section);
+	section = elf_nextscn(elf, section);
 	return section && gelf_getshdr(section, header) ? section : NULL;
 }
 
-Elf_Scn *binary_section(const struct binary *binary, const char *name, GElf_Shdr *header)
+Elf_Scn *elf_section(Elf *elf, const char *name, GElf_Shdr *header)
 {
 	Elf_Scn *section = NULL;
 	size_t names = 0;
 
-	elf_getshdrstrndx(binary->elf, &names);
-	while ((section = next_section(binary, section, header)))
-		if (g_strcmp0(elf_strptr(binary->elf, names, header->sh_name), name) == 0)
+	elf_getshdrstrndx(elf, &names);
+	while ((section = next_section(elf, section, header)))
+		if (g_strcmp0(elf_strptr(elf, names, header->sh_name), name) == 0)
 			break;
 	return section;
 }
@@ -279,7 +279,7 @@ GHashTable *binary_imports(const struct binary *binary)
 	GHashTable *imports = g_hash_table_new(NULL, NULL);
 	GElf_Shdr header;
 
-	for (Elf_Scn *section = NULL; (section = next_section(binary, section, &header));)
+	for (Elf_Scn *section = NULL; (section = next_section(binary->elf, section, &header));)
 		if (header.sh_type == SHT_RELA)
 			add_imports(binary, elf_getdata(section, NULL), header.sh_link, imports);
 	return imports;

@@ -29,7 +29,13 @@ typedef struct binary Binary;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Binary, binary_free)
 
 /* Returns NULL if there is no such section. */
-Elf_Scn *binary_section(const struct binary *binary, const char *name, GElf_Shdr *header);
+Elf_Scn *elf_section(Elf *elf, const char *name, GElf_Shdr *header);
+
+static inline Elf_Scn *binary_section(const struct binary *binary, const char *name,
+				      GElf_Shdr *header)
+{
+	return elf_section(binary->elf, name, header);
+}
 
 /* Borrows the file's bytes from `address` to the end of their segment, or returns NULL. */
 const uint8_t *binary_bytes_at(const struct binary *binary, uint64_t address, size_t *size_bytes);

@@ -9,5 +9,8 @@ uint64_t code_stub_slot(const struct binary *binary, uint64_t address);
 /* The GOT slot of the function that the call before `return_address` goes to, or 0. */
 uint64_t code_call_slot(const struct binary *binary, uint64_t return_address);
 
+/* Whether the instruction before `address` is a counter that `linecost cc` added. */
+bool code_follows_counter(const struct binary *binary, uint64_t address);
+
 /* How many instructions atomically add one to a global 64-bit counter. */
 size_t code_atomic_increments(const struct binary *binary);

@@ -43,6 +43,12 @@ uint64_t code_call_slot(const struct binary *binary, uint64_t return_address)
 			relative_target(binary, return_address - 6, "\xff\x15");
 }
 
+bool code_follows_counter(const struct binary *binary, uint64_t address)
+{
+	/* incq %gs:counter(%rip) */
+	return relative_target(binary, address - 8, "\x65\x48\xff\x05") != 0;
+}
+
 size_t code_atomic_increments(const struct binary *binary)
 {
 	GElf_Shdr header;

@@ -52,6 +52,21 @@ bool debug_has_lines(struct debug *debug)
 	return get_dwarf(debug) != NULL;
 }
 
+const char *debug_section(struct debug *debug, const char *name, size_t *size_bytes)
+{
+	GElf_Shdr header;
+	Elf_Scn *section = get_dwarf(debug) ?
+				   elf_section(dwarf_getelf(get_dwarf(debug)), name, &header) :
+				   NULL;
+	Elf_Data *data;
+
+	if (section && header.sh_flags & SHF_COMPRESSED && elf_compress(section, 0, 0) < 0)
+		return NULL;
+	data = elf_getdata(section, NULL);
+	*size_bytes = data ? data->d_size : 0;
+	return data ? data->d_buf : NULL;
+}
+
 struct site *sites_from(struct site *sites, size_t count, uint64_t address)
 {
 	while (count) {

@@ -34,6 +34,9 @@ void debug_free(struct debug *debug);
 
 bool debug_has_lines(struct debug *debug);
 
+/* Borrows a section of the file that has the debug information, or returns NULL. */
+const char *debug_section(struct debug *debug, const char *name, size_t *size_bytes);
+
 /* The sites must be sorted by address. */
 void debug_find_symbols(struct debug *debug, struct site *sites, size_t count);
 void debug_find_lines(struct debug *debug, struct site *sites, size_t count);

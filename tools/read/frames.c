@@ -56,7 +56,8 @@ static struct file *file_of(struct frames *frames, const struct module *module,
 	/* The second kind is a static library's, such as libgcc, that came with debug information.
 	 */
 	if (!file->counted && !file->timed &&
-	    (!module->is_user || (module->has_counts && file->state == SOURCE_MISSING)))
+	    (!module->is_user ||
+	     (module->has_counts && !module->spans && file->state == SOURCE_MISSING)))
 		file->foreign = true;
 	file->timed = true;
 	g_hash_table_insert(frames->files, key, file);
@@ -143,15 +144,12 @@ static struct function *function_of(struct frames *frames, const struct module *
 	return function;
 }
 
-static struct stack *push_scope(struct frames *frames, struct stack *caller,
-				const struct module *module, const struct site *site,
-				const struct scope *scope, const struct position *position)
+struct stack frames_describe(struct frames *frames, const struct module *module,
+			     const struct site *site, const struct scope *scope,
+			     const struct position *position)
 {
-	struct stack frame = { .caller = caller, .inlined = scope->outer != NULL };
+	struct stack frame = { .inlined = scope->outer != NULL };
 
-	if (scope->outer)
-		frame.caller =
-			push_scope(frames, caller, module, site, scope->outer, &scope->called);
 	frame.function = function_of(frames, module, site, scope, position);
 	frame.file = file_of(frames, module, position);
 	frame.line = frame.file ? position->line : 0;
@@ -163,6 +161,19 @@ static struct stack *push_scope(struct frames *frames, struct stack *caller,
 	}
 	if (frame.file == frame.function->file && frame.function->figures.runs == UNKNOWN)
 		frame.function->end_line = MAX(frame.function->end_line, frame.line);
+	return frame;
+}
+
+static struct stack *push_scope(struct frames *frames, struct stack *caller,
+				const struct module *module, const struct site *site,
+				const struct scope *scope, const struct position *position)
+{
+	struct stack frame;
+
+	if (scope->outer)
+		caller = push_scope(frames, caller, module, site, scope->outer, &scope->called);
+	frame = frames_describe(frames, module, site, scope, position);
+	frame.caller = caller;
 	return profile_stack(frames->reading->profile, &frame);
 }
 
@@ -194,7 +205,7 @@ static bool serves_gcov(const char *symbol)
 		g_str_has_prefix(symbol, "__llvm_gcov_"));
 }
 
-static struct function *function_by_symbol(struct frames *frames, struct module *module,
+struct function *frames_function_by_symbol(struct frames *frames, struct module *module,
 					   const struct site *site, const char *called_as)
 {
 	bool only_symbols = module->is_user && !module->has_lines && site->symbol;
@@ -228,7 +239,7 @@ struct stack *frames_push(struct frames *frames, struct stack *caller, struct mo
 	if (module && site->scope && !serves_gcov(site->symbol))
 		return push_scope(frames, caller, module, site, site->scope, &site->position);
 	if (module) {
-		frame.function = function_by_symbol(frames, module, site, called_as);
+		frame.function = frames_function_by_symbol(frames, module, site, called_as);
 	} else {
 		frame.function = profile_function(profile, "[unknown]", NULL, "[unknown]");
 		frame.function->foreign = true;

@@ -19,5 +19,14 @@ void frames_clear(struct frames *frames);
 struct stack *frames_push(struct frames *frames, struct stack *caller, struct module *module,
 			  const struct site *site, const char *called_as);
 
+/* The frame, without a caller, for one of the site's scopes at a position in it. */
+struct stack frames_describe(struct frames *frames, const struct module *module,
+			     const struct site *site, const struct scope *scope,
+			     const struct position *position);
+
+/* The function for a site that has no scope. */
+struct function *frames_function_by_symbol(struct frames *frames, struct module *module,
+					   const struct site *site, const char *called_as);
+
 /* The name behind a GOT slot, or NULL. */
 const char *module_import(struct module *module, uint64_t slot);

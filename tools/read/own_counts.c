@@ -3,11 +3,12 @@
 
 #include "instrument/notes.h"
 #include "tools/base/fail.h"
-#include "tools/profile/flow.h"
+#include "tools/read/instructions.h"
 
 struct counters {
 	const uint64_t *values;
 	size_t count;
+	uint64_t address;
 	int64_t from_notes; /* how far their section lies from that of the notes */
 };
 
@@ -22,6 +23,7 @@ static bool add_graph(struct reading *reading, struct module *module, const stru
 		return false;
 	flow_solve(&flow, graph, counters->values + first);
 	reading_add_flow(reading, module, &flow, NULL, module->binary->modified_ns);
+	instructions_gather(reading, module, &flow, counters->address + first * sizeof(uint64_t));
 	flow_clear(&flow);
 	return true;
 }
@@ -54,9 +56,10 @@ bool own_read_counts(struct reading *reading, struct module *module, GError **er
 	if (!notes || !notes->d_buf || !block ||
 	    !binary_section(module->binary, COUNTERS_SECTION, &counters_header))
 		return true;
-	counters = (struct counters){ pile_block_counters(&reading->pile->arena, block),
-				      block->counter_bytes / sizeof(uint64_t),
-				      (int64_t)(counters_header.sh_addr - notes_header.sh_addr) };
+	counters =
+		(struct counters){ pile_block_counters(&reading->pile->arena, block),
+				   block->counter_bytes / sizeof(uint64_t), counters_header.sh_addr,
+				   (int64_t)(counters_header.sh_addr - notes_header.sh_addr) };
 	for (size_t at = 0; result == NOTES_READ;) {
 		g_autoptr(Graph) graph = NULL;
 		int64_t offset;

@@ -8,6 +8,7 @@
 #include "tools/profile/finish.h"
 #include "tools/read/caveats.h"
 #include "tools/read/gcov_counts.h"
+#include "tools/read/instructions.h"
 #include "tools/read/own_counts.h"
 #include "tools/read/samples.h"
 #include "tools/read/store.h"
@@ -20,6 +21,7 @@ static void module_free(void *data)
 
 	g_clear_pointer(&module->debug, debug_free);
 	g_clear_pointer(&module->imports, g_hash_table_unref);
+	g_clear_pointer(&module->spans, g_hash_table_unref);
 	g_clear_pointer(&module->binary, binary_free);
 	g_array_unref(module->sites);
 	g_free(module->name);
@@ -128,6 +130,9 @@ static bool read_modules(struct reading *reading, const struct single_run *run, 
 		g_thread_join(resolver);
 	else
 		samples_resolve_sites(reading);
+	EACH(module, module, reading->modules)
+		if (done)
+			instructions_charge(reading, module);
 	if (done)
 		samples_add_stacks(reading);
 	return done;
@@ -172,7 +177,7 @@ struct profile *program_read(const char *path, const struct read_options *option
 	g_autoptr(Binary) program = binary_open(path, error);
 	g_autoptr(Profile) profile = profile_new();
 	g_auto(Pile) pile;
-	struct reading reading = { profile, &options->border, &pile, { 0 }, modules, module_at };
+	struct reading reading = { profile, &options->border, &pile, { 0 }, modules, 0, module_at };
 	unsigned other_runs = 0;
 	bool filled;
 

@@ -9,13 +9,14 @@ void reading_add_flow(struct reading *reading, struct module *module, const stru
 	const struct graph *graph = flow->graph;
 	g_autofree struct file **files = g_new0(struct file *, graph->files->len);
 
-	for (unsigned i = 0; i < graph->files->len; i++) {
+	for (unsigned i = 0; i < graph->files->len && !graph->lacks_runs; i++) {
 		files[i] = locator_source(&reading->locator, reading->profile, graph->directory,
 					  graph->files->pdata[i], near, built_ns);
 		if (files[i]->foreign && !border_widens(reading->border))
 			files[i] = NULL;
 	}
-	runs_add(reading->profile, module->name, flow, files);
+	if (!graph->lacks_runs)
+		runs_add(reading->profile, module->name, flow, files);
 	module->has_counts = true;
 	if (flow->inconsistent)
 		profile_doubt(

@@ -16,6 +16,7 @@ struct module {
 	GArray *sites;
 	struct debug *debug;
 	GHashTable *imports;
+	GHashTable *spans; /* see instructions.c */
 };
 
 struct reading {
@@ -24,6 +25,7 @@ struct reading {
 	const struct pile *pile;
 	struct locator locator;
 	GPtrArray *modules;
+	unsigned uncounted;    /* pieces of assembly */
 	GHashTable *module_at; /* by number */
 };
 

@@ -60,6 +60,7 @@ void samples_resolve_sites(struct reading *reading)
 struct step {
 	struct stack *stack;
 	const char *callee; /* the imported function that it calls, if it is such a call */
+	bool in_counter;    /* a sample here has just waited for one of our counters */
 };
 
 struct converting {
@@ -94,6 +95,15 @@ static void add_tally(struct converting *converting, struct stack *stack,
 	profile_add_tally(converting->reading->profile, &tally);
 }
 
+/* It has no caller, so that no line is charged with it. */
+static struct stack *counters_stack(struct profile *profile)
+{
+	struct function *function = profile_function(profile, "linecost", NULL, COUNTERS_FUNCTION);
+
+	function->foreign = true;
+	return profile_stack(profile, &(struct stack){ .function = function });
+}
+
 static void *add_node(void *data, void *caller, const struct recording_node *node)
 {
 	struct converting *converting = data;
@@ -104,7 +114,10 @@ static void *add_node(void *data, void *caller, const struct recording_node *nod
 	struct step *step;
 
 	if (frame_module(node->key) == FRAME_MODULE_TALLY) {
-		add_tally(converting, before->stack, (const struct recording_tally *)node);
+		add_tally(converting,
+			  before->in_counter ? counters_stack(converting->reading->profile) :
+					       before->stack,
+			  (const struct recording_tally *)node);
 		return NULL;
 	}
 	if (module)
@@ -115,6 +128,8 @@ static void *add_node(void *data, void *caller, const struct recording_node *nod
 	/* libc's string functions have no symbols of their own, but the call names them. */
 	if (module && module->binary && node->key & FRAME_IN_CALL)
 		step->callee = module_import(module, code_call_slot(module->binary, address + 1));
+	else if (module && module->spans)
+		step->in_counter = code_follows_counter(module->binary, address);
 	return step;
 }
 

@@ -26,6 +26,28 @@ void cell_per_run(struct table *table, const struct profile *profile, const stru
 	table_text(table, STYLE_PLAIN, ns > 0 ? figure_time(ns).text : "");
 }
 
+void columns_instructions(struct table *table)
+{
+	table_column(table, "instructions", 0);
+	table_column(table, "per instr", 0);
+}
+
+void cells_instructions(struct table *table, const struct figures *figures, uint64_t callee_ns,
+			bool brief)
+{
+	double count = (double)known_or_zero(figures->instructions);
+	double own_ns = (double)known_or_zero(figures->cost_ns) - (double)callee_ns;
+
+	table_text(table, count > 0 ? STYLE_PLAIN : STYLE_FAINT,
+		   figures->instructions == UNKNOWN ? "" :
+		   brief			    ? figure_short(figures->instructions).text :
+						      figure_exact(figures->instructions).text);
+	/* A library's instructions are not counted, so its time must not be shared among the
+	 * line's. */
+	table_text(table, STYLE_PLAIN,
+		   count > 0 && own_ns > (double)callee_ns ? figure_time(own_ns / count).text : "");
+}
+
 void cell_callee(struct table *table, const struct line *line)
 {
 	double share =
@@ -101,6 +123,7 @@ static void add_line(struct table *table, struct profile *profile,
 			   brief		    ? figure_short(figures->runs).text :
 						      figure_exact(figures->runs).text);
 	cell_per_run(table, profile, figures);
+	cells_instructions(table, figures, line->callee_ns, brief);
 	table_cell(table, number == excerpt->marked ? STYLE_BOLD : STYLE_FAINT, "%s%u",
 		   number == excerpt->marked ? "> " : "", number);
 	table_text(table, STYLE_FAINT, "│");
@@ -157,6 +180,7 @@ void annotate(GString *out, struct profile *profile, const struct view_options *
 	table_column(table, "total", 0);
 	table_column(table, "runs", 0);
 	table_column(table, "per run", 0);
+	columns_instructions(table);
 	table_column(table, "line", 0);
 	table_column(table, "", COLUMN_TIGHT);
 	table_column(table, "", COLUMN_LEFT | COLUMN_TIGHT | (options->width ? COLUMN_SHRINKS : 0));
@@ -231,5 +255,8 @@ void annotate_heading(GString *out, const struct profile *profile,
 	if (figures->runs != UNKNOWN)
 		g_string_append_printf(text, "   %s call%s", figure_exact(figures->runs).text,
 				       text_plural(figures->runs));
+	if (figures->instructions != UNKNOWN)
+		g_string_append_printf(text, "   %s instructions",
+				       figure_exact(figures->instructions).text);
 	paragraph(out, options, STYLE_BOLD, "%s", text->str);
 }

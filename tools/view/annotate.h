@@ -28,5 +28,10 @@ void cell_per_run(struct table *table, const struct profile *profile,
 		  const struct figures *figures);
 void cell_callee(struct table *table, const struct line *line);
 
+/* The count of instructions, and the time that each took, which shows a stalled line. */
+void columns_instructions(struct table *table);
+void cells_instructions(struct table *table, const struct figures *figures, uint64_t callee_ns,
+			bool brief);
+
 /* Explains "merged", if the report has used the word. */
 void annotate_footnote(GString *out, const struct view_options *options);

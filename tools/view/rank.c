@@ -10,7 +10,9 @@ enum sort_key rank_key(const struct profile *profile, enum sort_key wanted)
 	EACH(function, function, profile->functions)
 		if (known_or_zero(function->figures.cost_ns))
 			return SORT_COST;
-	return known_or_zero(profile->totals.user_ns) ? SORT_COST : SORT_RUNS;
+	return known_or_zero(profile->totals.user_ns)	   ? SORT_COST :
+	       known_or_zero(profile->totals.instructions) ? SORT_INSTRUCTIONS :
+							     SORT_RUNS;
 }
 
 double rank_value(const struct profile *profile, const struct figures *figures, enum sort_key key)
@@ -23,6 +25,8 @@ double rank_value(const struct profile *profile, const struct figures *figures, 
 		return (double)known_or_zero(figures->total_ns);
 	case SORT_RUNS:
 		return runs;
+	case SORT_INSTRUCTIONS:
+		return (double)known_or_zero(figures->instructions);
 	case SORT_PER_RUN:
 		return runs > 0 && !profile->counts_apart ? cost_ns / runs : 0;
 	default:

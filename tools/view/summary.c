@@ -17,10 +17,37 @@ static void add_part(GString *text, const char *name, uint64_t ns, uint64_t all_
 		g_string_append_printf(text, "%s%s %.0f%%", text->len ? ", " : "", name, percent);
 }
 
+static uint64_t time_in_counters(const struct profile *profile)
+{
+	uint64_t ns = 0;
+
+	EACH(tally, tally, profile->tallies)
+		if (!tally->stack->caller &&
+		    strcmp(tally->stack->function->name, COUNTERS_FUNCTION) == 0)
+			ns = known_sum(ns, tally->ns);
+	return MIN(ns, known_or_zero(profile->totals.unattributed_ns));
+}
+
+static void print_instructions(GString *out, const struct profile *profile,
+			       const struct view_options *options)
+{
+	uint64_t all = profile->totals.instructions, on_lines = 0;
+
+	if (all == UNKNOWN)
+		return;
+	EACH(file, file, profile->files)
+		EACH(line, line, file->lines)
+			on_lines = known_sum(on_lines, line->figures.instructions);
+	paragraph(out, options, STYLE_PLAIN,
+		  "%s instructions, not counting libraries'; %s of them on your lines",
+		  figure_exact(all).text, figure_share((double)on_lines, (double)all).text);
+}
+
 static void print_time(GString *out, const struct profile *profile,
 		       const struct view_options *options)
 {
 	const struct totals *totals = &profile->totals;
+	uint64_t counters_ns = time_in_counters(profile);
 	g_autoptr(GString) text = g_string_new(NULL), parts = g_string_new(NULL);
 
 	g_string_printf(text, "%s: %s run%s", profile->program, figure_exact(profile->runs).text,
@@ -31,7 +58,9 @@ static void print_time(GString *out, const struct profile *profile,
 		add_part(parts, "your code", totals->user_ns, totals->cpu_ns);
 		add_part(parts, "libraries", totals->library_ns, totals->cpu_ns);
 		add_part(parts, "kernel", totals->kernel_ns, totals->cpu_ns);
-		add_part(parts, "unattributed", totals->unattributed_ns, totals->cpu_ns);
+		add_part(parts, "counters", counters_ns, totals->cpu_ns);
+		add_part(parts, "unattributed",
+			 known_or_zero(totals->unattributed_ns) - counters_ns, totals->cpu_ns);
 		g_string_append_printf(text, " (%s)", parts->str);
 	}
 	if (profile->sampled && totals->samples != UNKNOWN)
@@ -59,6 +88,7 @@ void summary_print(GString *out, const struct profile *profile, const struct vie
 	g_autoptr(GString) text = g_string_new(NULL);
 
 	print_time(out, profile, options);
+	print_instructions(out, profile, options);
 	add_ratio(text, coverage.lines, "lines ran");
 	add_ratio(text, coverage.branches, "branches");
 	add_ratio(text, coverage.functions, "functions");

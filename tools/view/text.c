@@ -29,9 +29,11 @@ static void add_figure_columns(struct ranking *ranking, const char *runs, const 
 	table_column(ranking->table, "", COLUMN_LEFT | COLUMN_TIGHT | COLUMN_OPTIONAL);
 	table_column(ranking->table, runs, 0);
 	table_column(ranking->table, per_run, 0);
+	columns_instructions(ranking->table);
 }
 
-static void add_figures(struct ranking *ranking, const struct figures *figures, bool merged)
+static void add_figures(struct ranking *ranking, const struct figures *figures,
+			const struct line *line)
 {
 	const struct profile *profile = ranking->profile;
 	double error = rank_error(profile, figures);
@@ -47,10 +49,11 @@ static void add_figures(struct ranking *ranking, const struct figures *figures, 
 		table_text(table, STYLE_PLAIN, "");
 	table_bar(table, STYLE_WARM, value / ranking->highest);
 	table_text(table, STYLE_PLAIN,
-		   merged		    ? "merged*" :
-		   figures->runs == UNKNOWN ? "" :
-					      figure_short(figures->runs).text);
+		   line && line_is_merged(line) ? "merged*" :
+		   figures->runs == UNKNOWN	? "" :
+						  figure_short(figures->runs).text);
 	cell_per_run(table, profile, figures);
+	cells_instructions(table, figures, line ? line->callee_ns : 0, true);
 }
 
 /* The shortest end of the file's name that no other file has; `show` accepts it. */
@@ -75,7 +78,7 @@ static void print_lines(GString *out, struct ranking *ranking, GPtrArray *lines)
 	EACH(line, line, lines) {
 		g_autofree char *text = source_text(line->file, line->number);
 
-		add_figures(ranking, &line->figures, line_is_merged(line));
+		add_figures(ranking, &line->figures, line);
 		table_cell(ranking->table, STYLE_PLACE, "%s:%u",
 			   ranking->narrow ? brief_name(ranking->profile, line->file) :
 					     line->file->name,
@@ -96,7 +99,7 @@ static void print_functions(GString *out, struct ranking *ranking, GPtrArray *fu
 	EACH(function, function, functions) {
 		g_autofree char *name = names_shorten(function->name);
 
-		add_figures(ranking, &function->figures, false);
+		add_figures(ranking, &function->figures, NULL);
 		table_text(ranking->table, STYLE_PLACE, name);
 	}
 	table_print(ranking->table, out, true);
