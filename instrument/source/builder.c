@@ -51,6 +51,14 @@ void parser_unbind_to(struct parser *parser, unsigned count)
 	}
 }
 
+bool parser_has_cleanup(const struct parser *parser, unsigned count)
+{
+	for (; count < parser->bindings->len; count++)
+		if (((const struct binding *)parser->bindings->pdata[count])->has_cleanup)
+			return true;
+	return false;
+}
+
 struct callee *parser_callee(struct parser *parser, struct name *name, bool nested)
 {
 	struct callee *callee = nested ? NULL : name->callee;
@@ -97,6 +105,8 @@ static void bind_enumerators(struct parser *parser, Token at)
 
 void parser_pass_over(struct parser *parser, Token first, Token end, bool evaluated)
 {
+	bool has_loop = false;
+
 	for (Token at = first; at < end; at++) {
 		enum keyword keyword = keyword_of(at);
 		const struct binding *binding = at->name ? at->name->binding : NULL;
@@ -109,7 +119,10 @@ void parser_pass_over(struct parser *parser, Token first, Token end, bool evalua
 			take_label_address(parser, at + 1); /* harmless if it is no label */
 		if (!evaluated || !parser->function)
 			continue;
-		if (keyword == KEY_RETURN || keyword == KEY_GOTO)
+		has_loop |= keyword == KEY_FOR || keyword == KEY_WHILE || keyword == KEY_DO ||
+			    keyword == KEY_SWITCH;
+		if (keyword == KEY_RETURN || keyword == KEY_GOTO ||
+		    (!has_loop && (keyword == KEY_BREAK || keyword == KEY_CONTINUE)))
 			parser_fail(parser, at,
 				    "a jump leaves an expression that cannot hold counters");
 		if (at->kind == TOKEN_NAME && !keyword && at[1].kind == '(' &&
@@ -133,6 +146,13 @@ struct mark mark_before(struct parser *parser, Token at)
 
 struct mark mark_after(struct parser *parser, Token at)
 {
+	/* Between two pragmas, the insertions get a line of their own. */
+	if (at->kind == TOKEN_PRAGMA && at[1].kind == TOKEN_PRAGMA) {
+		g_autofree char *marker = g_strdup_printf("\n# %u\n", at[1].line);
+
+		insert(parser, (struct mark){ at[1].start, UINT32_MAX },
+		       g_string_chunk_insert(parser->unit->tokens.strings, marker), 0);
+	}
 	return (struct mark){ at->kind == TOKEN_PRAGMA ? at[1].start : at->end,
 			      parser->unit->marks++ };
 }

@@ -146,11 +146,24 @@ static uint32_t final_heir(const struct body *body, uint32_t block)
 	return block;
 }
 
+/* Done for calls that return too, so that lines do not depend on what can be proved. */
+static void note_line(const struct body *body, const struct call *call)
+{
+	struct block *heir = body_block(body, final_heir(body, call->block));
+	uint32_t place = body_block(body, call->block)->last_place;
+	uint32_t line = place == GRAPH_NONE ?
+				ANY_LINE :
+				g_array_index(body->places, struct graph_place, place).line;
+
+	heir->blamed_line = !heir->blamed_line || heir->blamed_line == line ? line : ANY_LINE;
+}
+
 static void blame_blocks(struct body *body)
 {
 	EACH_VALUE(call, call, body->calls) {
 		uint32_t heir = may_leak(call) ? final_heir(body, call->block) : NO_BLOCK;
 
+		note_line(body, call);
 		if (call->callee && call->callee->never_returns && !call->blame_only)
 			body_block(body, call->block)->ends = true;
 		else if (heir != NO_BLOCK)

@@ -5,6 +5,8 @@
 
 struct declaration {
 	bool is_typedef, is_static, is_extern, is_inline, is_volatile, has_type;
+	bool is_constexpr, is_auto, has_cleanup;
+	bool may_be_function; /* by its typedef or typeof */
 	bool never_returns, is_pure, is_weak, is_naked, is_kept;
 	/* From the declarator: */
 	Token name;
@@ -82,6 +84,7 @@ static Token read_attributes(struct parser *parser, Token at, struct declaration
 			bool pure = is_word(word, "pure const __const unsequenced reproducible");
 
 			declaration->never_returns |= is_word(word, "noreturn _Noreturn");
+			declaration->has_cleanup |= is_word(word, "cleanup");
 			declaration->is_weak |= is_word(word, "weak weakref");
 			declaration->is_naked |= is_word(word, "naked interrupt");
 			declaration->is_kept |= is_word(
@@ -124,7 +127,9 @@ static bool is_declared_name(Token at, const struct declaration *declaration)
 	if (!at->name->optional || at->name->keyword == KEY_NONE)
 		return at->name->keyword == KEY_NONE;
 	return declaration->has_type &&
-	       (at[1].kind == ';' || at[1].kind == ',' || at[1].kind == TOKEN_ASSIGN) &&
+	       (at[1].kind == ';' || at[1].kind == ',' || at[1].kind == TOKEN_ASSIGN ||
+		at[1].kind == ')' || (at[1].kind == '[' && at[2].kind != '[') ||
+		(at[1].kind == '(' && at->name->keyword == KEY_TYPE)) &&
 	       (declaration->is_typedef || *at->name->text != '_');
 }
 
@@ -153,7 +158,10 @@ static Token read_specifier(struct parser *parser, Token at, struct declaration 
 		return read_tag(parser, at, declaration);
 	declaration->has_type |= keyword == KEY_TYPE;
 	declaration->is_typedef |= keyword == KEY_TYPEDEF;
-	declaration->is_static |= keyword == KEY_STATIC;
+	declaration->is_static |= keyword == KEY_STATIC || keyword == KEY_CONSTEXPR;
+	declaration->is_constexpr |= keyword == KEY_CONSTEXPR;
+	declaration->is_auto |= keyword == KEY_STORAGE;
+	declaration->may_be_function |= keyword == KEY_TYPEOF;
 	declaration->is_extern |= keyword == KEY_EXTERN;
 	declaration->is_inline |= keyword == KEY_INLINE;
 	declaration->never_returns |= keyword == KEY_NORETURN;
@@ -172,6 +180,7 @@ static Token read_specifiers(struct parser *parser, Token at, struct declaration
 		at = read_attributes(parser, at, declaration);
 		if (is_typedef_name(at) && !declaration->has_type) {
 			declaration->has_type = true;
+			declaration->may_be_function = at->name->binding->may_be_function;
 			declaration->is_volatile |= at++->name->binding->is_volatile;
 		} else if (keyword_of(at) == KEY_EXTENSION ||
 			   (keyword_of(at) && keyword_of(at) <= KEY_LAST_SPECIFIER &&
@@ -226,19 +235,26 @@ static struct callee *declare(struct parser *parser, const struct declaration *d
 	struct name *name = declaration->name->name;
 	bool is_function = declaration->parameters && !declaration->is_typedef;
 	/* A function may be declared through a typedef, and then looks like an object. */
-	struct callee *callee = is_function || (!parser->function && !declaration->is_typedef) ?
-					parser_callee(parser, name, defined && parser->function) :
+	bool may_be_function = declaration->parameters || declaration->may_be_function;
+	bool nested = parser->function && (defined || declaration->is_auto);
+	struct callee *callee = may_be_function && !declaration->is_typedef ?
+					parser_callee(parser, name, nested) :
 					NULL;
 	struct binding *binding = parser_bind(parser, name,
-					      declaration->is_typedef ? MEANS_TYPE :
-					      is_function	      ? MEANS_FUNCTION :
-									MEANS_OBJECT);
+					      declaration->is_typedef	? MEANS_TYPE :
+					      is_function		? MEANS_FUNCTION :
+					      declaration->is_constexpr ? MEANS_CONSTANT :
+									  MEANS_OBJECT);
 
 	binding->is_volatile = declaration->is_volatile;
+	binding->may_be_function = may_be_function;
+	binding->has_cleanup = declaration->has_cleanup && parser->function;
+	if (binding->has_cleanup)
+		parser->function->cleanups++;
 	binding->callee = callee;
 	if (!callee)
 		return NULL;
-	callee->is_static |= declaration->is_static;
+	callee->is_static |= declaration->is_static && !parser->function;
 	callee->is_inline |= declaration->is_inline;
 	callee->from_system |= is_in_system_header(parser, declaration->name);
 	callee->never_returns |= declaration->never_returns && is_function;

@@ -311,10 +311,14 @@ static void read_short_choice(struct parser *parser, Token first, Token question
 	join_at(parser, join, first, end);
 }
 
-void mark_simple(struct parser *parser, unsigned first_edge)
+void mark_simple(struct parser *parser, unsigned first_edge, Token first, Token end)
 {
 	GArray *edges = parser->function->body->edges;
 
+	/* Such a condition is put in a block, which would end a compound literal's life early. */
+	for (Token at = first; at < end; at++)
+		if (at->kind == '{')
+			return;
 	for (unsigned i = first_edge; i < edges->len; i++)
 		g_array_index(edges, struct edge, i).simple = true;
 }
@@ -342,7 +346,7 @@ static void read_choice(struct parser *parser, Token first, Token question, Toke
 		read_arm(parser, if_false, colon + 1, end, join, read_assignment);
 		if (parser->function->branches == branches + 1 &&
 		    end - question <= SIMPLE_ARMS_TOKENS && is_plain(question + 1, end))
-			mark_simple(parser, first_edge);
+			mark_simple(parser, first_edge, first, question);
 		join_at(parser, join, first, end);
 	}
 }

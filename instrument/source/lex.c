@@ -43,7 +43,7 @@ static const struct spellings {
 	{ KEY_SWITCH, "switch" },
 	{ KEY_WHILE, "while" },
 	{ KEY_EXTENSION, "__extension__ __real __real__ __imag __imag__" },
-	{ KEY_SIZEOF, "sizeof _Alignof __alignof __alignof__ _Countof" },
+	{ KEY_SIZEOF, "sizeof _Alignof __alignof __alignof__ _Countof _Maxof _Minof" },
 	{ KEY_UNEVALUATED, "__builtin_constant_p __builtin_types_compatible_p __builtin_offsetof "
 			   "__builtin_object_size __builtin_dynamic_object_size "
 			   "__builtin_classify_type __builtin_has_attribute" },
@@ -58,7 +58,8 @@ static const struct spellings optional_keywords[] = {
 	  "__int128_t __uint128_t __builtin_va_list __builtin_ms_va_list __builtin_sysv_va_list" },
 	{ KEY_TYPEOF, "typeof_unqual" },
 	{ KEY_ALIGNAS, "alignas" },
-	{ KEY_STATIC, "constexpr thread_local" },
+	{ KEY_STATIC, "thread_local" },
+	{ KEY_CONSTEXPR, "constexpr" },
 	{ KEY_STATIC_ASSERT, "static_assert" },
 	{ KEY_SIZEOF, "alignof" },
 };
@@ -148,6 +149,26 @@ static const char *skip_quoted(const char *at, const char *end)
 	return at + (at < end && *at == quote);
 }
 
+/* R"x(...)x", from its first quote. */
+static const char *skip_raw(const char *at, const char *end)
+{
+	enum { MAX_DELIMITER = 16 };
+	const char *open = memchr(at, '(', (size_t)MIN(end - at, MAX_DELIMITER + 2)), *close;
+	g_autofree char *ending =
+		open ? g_strdup_printf(")%.*s\"", (int)(open - at - 1), at + 1) : NULL;
+
+	if (!open)
+		return skip_quoted(at, end);
+	close = memmem(open, (size_t)(end - open), ending, strlen(ending));
+	return close ? close + strlen(ending) : end;
+}
+
+static void advance_over_lines(struct lexer *lexer, const char *to)
+{
+	for (; lexer->at < to; lexer->at++)
+		lexer->line += *lexer->at == '\n';
+}
+
 static const char *skip_number(const char *at, const char *end)
 {
 	for (at++; at < end; at++)
@@ -209,7 +230,11 @@ static enum token_kind read_directive(struct lexer *lexer)
 	const char *end = memchr(lexer->at, '\n', (size_t)(lexer->end - lexer->at)),
 		   *at = lexer->at + 1;
 
-	lexer->at = end = end ? end : lexer->end;
+	/* GCC writes #embed's data over continued lines. */
+	while (end && end[-1] == '\\')
+		end = memchr(end + 1, '\n', (size_t)(lexer->end - end - 1));
+	end = end ? end : lexer->end;
+	advance_over_lines(lexer, end);
 	while (at < end && *at == ' ')
 		at++;
 	if (end - at > 5 && memcmp(at, "line ", 5) == 0)
@@ -261,10 +286,14 @@ static bool skip_comment(struct lexer *lexer)
 	if (at[1] != '*' && at[1] != '/')
 		return false;
 	end = memmem(at + 2, (size_t)(lexer->end - at - 2), close, strlen(close));
-	lexer->at = !end ? lexer->end : at[1] == '*' ? end + 2 : end;
-	for (; at < lexer->at; at++)
-		lexer->line += *at == '\n';
+	advance_over_lines(lexer, !end ? lexer->end : at[1] == '*' ? end + 2 : end);
 	return true;
+}
+
+static bool is_raw_prefix(const char *start, const char *end)
+{
+	return end > start && end[-1] == 'R' &&
+	       (end - start == 1 || (end - start <= 3 && strchr("LuU", *start)));
 }
 
 static void read_token(struct lexer *lexer, struct token *token)
@@ -279,8 +308,11 @@ static void read_token(struct lexer *lexer, struct token *token)
 	}
 	while (lexer->at < lexer->end && is_name_part(*lexer->at))
 		lexer->at++;
-	if (lexer->at < lexer->end && (*lexer->at == '"' || *lexer->at == '\'') &&
-	    (lexer->at == start || (lexer->at - start <= 2 && strchr("LuU", *start)))) {
+	if (lexer->at < lexer->end && *lexer->at == '"' && is_raw_prefix(start, lexer->at)) {
+		token->kind = TOKEN_STRING;
+		advance_over_lines(lexer, skip_raw(lexer->at, lexer->end));
+	} else if (lexer->at < lexer->end && (*lexer->at == '"' || *lexer->at == '\'') &&
+		   (lexer->at == start || (lexer->at - start <= 2 && strchr("LuU", *start)))) {
 		token->kind = *lexer->at == '"' ? TOKEN_STRING : TOKEN_NUMBER;
 		lexer->at = skip_quoted(lexer->at, lexer->end);
 	} else if (lexer->at > start) {

@@ -87,6 +87,10 @@ static Token read_for(struct parser *parser, Token at, uint32_t done)
 	read_clause(parser, second_end + 1, close);
 	flow_into(parser, test);
 	at = read_body(parser, close + 1, head, (struct exits){ done, step });
+	if (parser_has_cleanup(parser, scope)) {
+		continue_in(parser, done);
+		add_call(parser, NULL, NULL);
+	}
 	parser_unbind_to(parser, scope);
 	return at;
 }

@@ -17,7 +17,8 @@ struct binding {
 	struct name *name;
 	struct binding *shadowed;
 	enum meaning meaning;
-	bool is_volatile;
+	bool is_volatile, has_cleanup;
+	bool may_be_function; /* a typedef by which one can be declared */
 	struct callee *callee;
 };
 
@@ -38,7 +39,7 @@ struct function {
 	bool has_default, falls_through;
 	GPtrArray *labels;
 	/* Running totals, by which a construct learns what it holds. */
-	unsigned branches, returns;
+	unsigned branches, returns, cleanups;
 	unsigned hazards; /* what keeps a loop from being vectorised: calls, jumps, volatile */
 };
 
@@ -63,6 +64,10 @@ void parser_leave(struct parser *parser);
 
 struct binding *parser_bind(struct parser *parser, struct name *name, enum meaning meaning);
 void parser_unbind_to(struct parser *parser, unsigned count);
+
+/* Whether a variable among the bindings from `count` on calls a function as its scope ends. */
+bool parser_has_cleanup(const struct parser *parser, unsigned count);
+
 struct callee *parser_callee(struct parser *parser, struct name *name, bool nested);
 
 /* Notes a use of a name, other than as the function of a call that is in the graph. */
@@ -111,8 +116,8 @@ void parse_expression(struct parser *parser, Token first, Token end);
 void parse_condition(struct parser *parser, Token first, Token end, uint32_t if_true,
 		     uint32_t if_false, float odds);
 
-/* Marks the conditions among the edges from `first_edge` on as choosing between so little. */
-void mark_simple(struct parser *parser, unsigned first_edge);
+/* Marks the edges from `first_edge` on, and their condition, as choosing between so little. */
+void mark_simple(struct parser *parser, unsigned first_edge, Token first, Token end);
 
 /* The first token of that kind at this depth, or else the end of the enclosing brackets. */
 Token find_at_depth(Token at, enum token_kind kind);

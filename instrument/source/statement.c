@@ -114,7 +114,7 @@ static Token read_if(struct parser *parser, Token start, Token at)
 	struct function *function = parser->function;
 	unsigned first_edge, branches = function->branches, hazards = function->hazards;
 	uint32_t join = new_block(parser);
-	Token arms = after(at + 1);
+	Token condition = at + 1, arms = after(condition);
 
 	begin_statement(parser, start);
 	first_edge = function->body->edges->len;
@@ -134,7 +134,7 @@ static Token read_if(struct parser *parser, Token start, Token at)
 	} while (function->current != NO_BLOCK && !parser->failed);
 	if (function->branches == branches + 1 && function->hazards == hazards &&
 	    at - arms <= SIMPLE_IF_TOKENS)
-		mark_simple(parser, first_edge);
+		mark_simple(parser, first_edge, condition, arms);
 	continue_in(parser, join);
 	return at;
 }
@@ -187,9 +187,9 @@ static Token read_cases(struct parser *parser, Token start, Token at)
 	function->current = function->in_switch;
 	add_edge(parser, block, SITE_NONE, (struct mark){ 0 });
 	continue_in(parser, block);
+	add_place(parser, at);
 	while (is_case(at) && !parser->failed) {
 		function->has_default |= keyword_of(at) == KEY_DEFAULT;
-		add_place(parser, at);
 		for (int open = 0; at->kind != TOKEN_END && (open > 0 || at->kind != ':');
 		     at = after(at))
 			open += (at->kind == '?') - (at->kind == ':');
@@ -292,10 +292,11 @@ Token parse_statement(struct parser *parser, Token at)
 
 	if (!parser_enter(parser, at))
 		return parser->end;
+	/* A pragma is no statement to a compiler that ignores it. */
 	do {
 		labelled = is_label(skip_attributes(at, NULL));
 		at = read_item(parser, at);
-	} while (labelled && at->kind != '}' && !parser->failed);
+	} while ((labelled || at[-1].kind == TOKEN_PRAGMA) && at->kind != '}' && !parser->failed);
 	parser_leave(parser);
 	return parser->failed ? parser->end : at;
 }
@@ -306,6 +307,20 @@ static Token after_local_labels(Token at)
 	while (keyword_of(at) == KEY_LABEL && find_at_depth(at, ';')->kind == ';')
 		at = find_at_depth(at, ';') + 1;
 	return at;
+}
+
+/* A cleanup function is called at the closing brace, and may not return. */
+static void call_cleanups(struct parser *parser, Token open)
+{
+	bool reached = parser->function->current != NO_BLOCK;
+
+	/* A counter would replace a statement expression's value. */
+	if (open[-1].kind != '(')
+		begin_statement(parser, open + open->partner);
+	add_place(parser, open + open->partner);
+	add_call(parser, NULL, NULL);
+	if (!reached)
+		parser->function->current = NO_BLOCK;
 }
 
 Token parse_compound(struct parser *parser, Token open)
@@ -320,6 +335,8 @@ Token parse_compound(struct parser *parser, Token open)
 	end_label = labels->len;
 	while (at < open + open->partner && !parser->failed)
 		at = parse_statement(parser, at);
+	if (parser_has_cleanup(parser, scope))
+		call_cleanups(parser, open);
 	while (end_label > first_label) {
 		struct label *label = labels->pdata[--end_label];
 
@@ -331,11 +348,14 @@ Token parse_compound(struct parser *parser, Token open)
 
 Token parse_substatement(struct parser *parser, Token at, uint32_t next)
 {
+	unsigned cleanups = parser->function->cleanups;
+	struct mark open = mark_before(parser, at);
 	bool braced = at->kind == '{';
 
-	if (!braced)
-		insert(parser, mark_before(parser, at), "{", 0);
 	at = parse_statement(parser, at);
+	braced &= parser->function->cleanups == cleanups; /* else count once those have returned */
+	if (!braced)
+		insert(parser, open, "{", 0);
 	jump(parser, braced ? mark_before(parser, at - 1) : mark_after(parser, at - 1), next);
 	if (!braced)
 		insert(parser, mark_after(parser, at - 1), "}", 0);

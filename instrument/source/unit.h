@@ -10,6 +10,7 @@
 #include "instrument/source/lex.h"
 
 #define NO_BLOCK UINT32_MAX
+#define ANY_LINE UINT32_MAX
 #define ODDS_OF_ANOTHER_TURN 0.85F
 
 /* A point in the text. Insertions at one offset keep the order in which they were marked. */
@@ -49,9 +50,10 @@ struct block {
 	bool leaves;	     /* it ends in return, break or goto */
 	bool in_loop;
 	/* From calls.c: */
-	bool ends;	 /* it calls something that never returns */
-	bool leaks;	 /* it may be left, or entered again, through a call */
-	unsigned doubts; /* calls that may keep the rest of it from running */
+	bool ends;	      /* it calls something that never returns */
+	bool leaks;	      /* it may be left, or entered again, through a call */
+	uint32_t blamed_line; /* of the calls that it takes the blame for; 0 if none, or ANY_LINE */
+	unsigned doubts;      /* calls that may keep the rest of it from running */
 };
 
 struct call {

@@ -51,7 +51,7 @@ static int keywords(int x)
 #endif
     while (true) /* A constant condition is no branch. */
         if (x++ == 3) /* count: 3 */
-            return u8'a';
+            return L'a';
 }
 
 int main()

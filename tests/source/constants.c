@@ -42,7 +42,7 @@ static void constant_contexts(int x)
         abort();
     }
     vector = _mm_srli_si128(vector, sizeof(x) == 4 ? 4 : 8); /* count: 1 */
-    __builtin_prefetch(table, ONE ? 0 : 1, offsetof(struct { char a, b; }, b) || 0);
+    __builtin_prefetch(table, ONE ? 0 : 1, offsetof(struct { char a; char b; }, b) || 0);
     CHECK(_mm_cvtsi128_si32(vector) == 3 && table[2] + local[1] + field.bits == 14);
     CHECK(__builtin_constant_p(ONE ? 2 : 3) && __builtin_constant_p(TWO && 1));
     CHECK(IS_CONSTANT(ONE ? 2 : 3) && !IS_CONSTANT(x));

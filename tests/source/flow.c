@@ -44,6 +44,19 @@ static int classify(int c)
     return score; /* count: 10 */
 }
 
+/* The breaks, and the values that have no case, all pass the closing brace. */
+static void switch_last(int c, int (*call)(int))
+{
+    switch (c) {
+    case 0:
+        call(1); /* count: 1 */
+        break; /* count: 1 */
+    case 1:
+        call(1); /* count: 1 */
+        break; /* count: 1 */
+    }
+}
+
 static int interpret(const char *code)
 {
     static void *const table[] = { &&stop, &&up, &&twice };
@@ -73,7 +86,7 @@ zero:
 static int expressions(int limit)
 {
     __label__ out;
-    int sum = FIND(2) + FIND(20); /* count: 14 */
+    int sum = FIND(2) + FIND(20); /* count: 12 */
 
     for (int i = 0;; i++) { /* count: 6 */
         sum += ({
@@ -135,7 +148,7 @@ int main(void)
     int sum = 0;
 
     for (int c = 0; c < 10; c++)
-        sum += classify(c);
+        sum += classify(c), switch_last(c, abs);
     CHECK(sum == 194 && duff(10) == 10 && interpret("\1\1\2\1") == 5);
     CHECK(is_zero(0) + is_zero(1) + is_zero(2) == 1 && expressions(5) == 15);
     CHECK(scopes(2) == 3 && cleaned == 6 && loops(4) == 18 && down(5) == 0);

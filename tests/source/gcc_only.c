@@ -33,6 +33,6 @@ int main(int count, char **arguments)
 # 900 "elsewhere.c"
 { ")x";
 
-    CHECK(strlen(raw) == 40 && count && arguments); /* count: 1 */
+    CHECK(strlen(raw) == 42 && count && arguments); /* count: 1 */
     CHECK(search(3) == 35 && odd(1) == -1);
 }

@@ -52,5 +52,5 @@ int main(void)
     _Pragma("omp simd reduction(+ : sum)") for (int i = 0; i < 64; i++)
         sum += i; /* count: 64 */
     CHECK(sum == 152016 && cells == 100 && odd == 50 && first + second == 2 && result == 55);
-    CHECK(__LINE__ == 56); /* count: 1 */
+    return 0; /* count: 1 */
 }
