@@ -10,6 +10,15 @@ SUBSET=(blocked_signals closed_fds daemonize library_time no_eintr short_threads
     "$TESTS/cases/check" "$LINECOST_PREFIX" flags
 }
 
+@test "every case passes with the source pass" {
+    "$TESTS/cases/check" "$LINECOST_PREFIX" cc
+}
+
+@test "cases pass with the source pass and clang" {
+    local cases=(coroutines dlclose_reuse fork_in_threads long_jump openmp sigkill static_link threads_race)
+    BASE_CC=clang BASE_CXX=clang++ "$TESTS/cases/check" "$LINECOST_PREFIX" cc "${cases[@]/#/$TESTS/cases/}"
+}
+
 @test "cases pass for an unprivileged user" {
     enter_public_folder
     cp -r "$TESTS/cases" .

@@ -42,7 +42,7 @@ class Writer:
         self.leaves = chance.random() < 0.6
 
     def call(self):
-        earlier = [f"(f{self.chance.randrange(self.number)}(), PICK(2))"] * (self.number > 0)
+        earlier = [f"(f{self.chance.randrange(self.number)}(), PICK(2))"] if self.number else []
         return self.chance.choice(["stay()", *(["leave()", "leave()", *earlier] if self.leaves else [])])
 
     def value(self, depth=0):
