@@ -19,11 +19,12 @@ HEAD = r"""#include <setjmp.h>
 static unsigned long state = 1, hits[1 << 16];
 static jmp_buf back;
 #define HIT hits[__LINE__]++
-#define PICK(n) ((state = state * 6364136223846793005 + 1) >> 40) % n
+#define PICK(n) (pick() % n)
+static unsigned pick(void) { return (state = state * 6364136223846793005 + 1) >> 40; }
 static int leave(void) { if (PICK(8) == 0) longjmp(back, 1); return PICK(2); }
 static void die(void) __attribute__((noreturn));
 static void die(void) { longjmp(back, 1); }
-static int stay(void) { return PICK(2); }
+static int any_order(int a, int b, int c) { return a ^ b ^ c; }
 """
 TAIL = r"""int main(void) {
 for (turn = 0; turn < 200 * sizeof(all) / sizeof(*all); turn++)
@@ -43,12 +44,13 @@ class Writer:
 
     def call(self):
         earlier = [f"(f{self.chance.randrange(self.number)}(), PICK(2))"] if self.number else []
-        return self.chance.choice(["stay()", *(["leave()", "leave()", *earlier] if self.leaves else [])])
+        return self.chance.choice([f"stay{self.number}()", *(["leave()", "leave()", *earlier] if self.leaves else [])])
 
     def value(self, depth=0):
         form = self.chance.choice(["PICK(2)", "PICK(2)", "{c}", "{c}"] + (depth < 2) * [
             "({a} &&{n}{b})", "({a} ||{n}{b})", "!({a})", "({a}{n}? {b}{n}: {d})", "({a}, {b})", "(PICK(2) ?: {a})",
-            "({{ if ({a}) state++; {b}; }})", "(sizeof(int) > 1 && {a})", "(1 && {a})"])
+            "({{ if ({a}) state++; {b}; }})", "(sizeof(int) > 1 && {a})", "(1 && {a})",
+            "any_order({a}, {b},{n}{d})", "({{ if (PICK(4) == 0) return; {a}; }})", "({c},\n(HIT, {c})\n)"])
         parts = {name: self.value(depth + 1) for name in "abd" if f"{{{name}}}" in form}
         return form.format(c=self.call(), n=self.chance.choice(" \n"), **parts)
 
@@ -98,7 +100,8 @@ class Writer:
             statements.insert(self.chance.randrange(len(statements) + 1), f"l{label}:;\n")
         text = "".join(statements)
         targets = "static void *targets[] = { &&l0, &&l1 };\n" * ("targets" in text)
-        return f"static void f{self.number}(void) {{ HIT;\n{targets}{text}}}\n"
+        stay = f"static int stay{self.number}(void) {{ HIT; return PICK(2); }}\n"
+        return f"{stay}static void f{self.number}(void) {{ HIT;\n{targets}{text}}}\n"
 
 
 def program(seed):

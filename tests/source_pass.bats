@@ -47,6 +47,9 @@ repeat() {
 @test "OpenMP, obeyed or ignored" {
     counts_as_marked openmp.c -fopenmp
     "$TESTS/source_check.py" "$SOURCES/openmp.c" gcc
+    linecost cc gcc -fopenmp "$SOURCES/openmp.c" -o prog
+    ./prog
+    same "$(field runs openmp.c 7)" 1 # a function that only a pragma calls
 }
 
 @test "Intel's assembly syntax" {

@@ -68,6 +68,7 @@ struct callee *parser_callee(struct parser *parser, struct name *name, bool nest
 	callee = g_new0(struct callee, 1);
 	callee->name = name;
 	callee->is_nested = nested;
+	callee->is_weak = callee->is_root = name->in_pragma;
 	g_ptr_array_add(parser->unit->callees, callee);
 	if (!nested)
 		name->callee = callee;

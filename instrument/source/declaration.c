@@ -356,7 +356,10 @@ static Token read_init_declarator(struct parser *parser, struct declaration *dec
 	if (at->kind != TOKEN_ASSIGN)
 		return at;
 	end = end_of_initialiser(at + 1);
-	if (runs) {
+	if (runs && !*start && at[-1].kind != ']' && at[1].kind != '{' &&
+	    !is_constant(at + 1, end)) {
+		parse_in_sequence(parser, declaration->name, at + 1, end);
+	} else if (runs) {
 		begin_to_run(parser, start, declaration->name);
 		parse_expression(parser, at + 1, end);
 	} else {

@@ -108,62 +108,6 @@ static Token find_outside_choices(Token at, Token end, enum token_kind kind)
 	return MIN(at, end);
 }
 
-/* Operands may be evaluated in any order. If one branches and another calls something that does
- * not return, flow may end before the branches or after them, so blame the call in both places. */
-struct operands {
-	uint32_t first_block;
-	unsigned first_call, branches, calls;
-	unsigned branching, calling, busy; /* how many operands do so, and either */
-};
-
-static struct operands operands_begin(const struct parser *parser)
-{
-	const struct function *function = parser->function;
-
-	return (struct operands){ function->current,
-				  function->body->calls->len,
-				  function->branches,
-				  function->body->calls->len,
-				  0,
-				  0,
-				  0 };
-}
-
-static void operands_next(const struct parser *parser, struct operands *operands)
-{
-	bool branched = parser->function->branches != operands->branches;
-	bool called = parser->function->body->calls->len != operands->calls;
-
-	operands->branching += branched;
-	operands->calling += called;
-	operands->busy += branched || called;
-	operands->branches = parser->function->branches;
-	operands->calls = parser->function->body->calls->len;
-}
-
-static void operands_end(struct parser *parser, struct operands *operands)
-{
-	GArray *calls = parser->function->body->calls;
-	uint32_t last_block = parser->function->current;
-
-	operands_next(parser, operands);
-	if (!operands->branching || !operands->calling || operands->busy < 2 ||
-	    last_block == NO_BLOCK || operands->first_block == NO_BLOCK)
-		return;
-	for (unsigned i = operands->first_call; i < operands->calls; i++) {
-		struct call call = g_array_index(calls, struct call, i);
-
-		if (call.blame_only && call.at)
-			continue;
-		call.blame_only = true;
-		call.at = parser->end;
-		call.block = operands->first_block;
-		g_array_append_val(calls, call);
-		call.block = last_block;
-		g_array_append_val(calls, call);
-	}
-}
-
 static void read_assignment(struct parser *parser, Token first, Token end);
 
 /* Arguments, or the items of an initialiser. */
@@ -288,26 +232,33 @@ static bool is_plain(Token first, Token end)
 	return true;
 }
 
+/* Enters a new block by an edge that is counted just before the operand, and reads that. */
+static void read_counted_operand(struct parser *parser, Token place, Token first, Token end)
+{
+	GArray *edges = parser->function->body->edges;
+	uint32_t block = new_block(parser), index = edges->len;
+
+	parser->function->branches++;
+	add_edge(parser, block, SITE_OPERAND, mark_before(parser, first));
+	continue_in(parser, block);
+	add_place(parser, place);
+	read_assignment(parser, first, end);
+	g_array_index(edges, struct edge, index).close = mark_after(parser, end - 1);
+}
+
 /* In `a ?: b` the condition is also the value, so only the other arm can be wrapped. */
 static void read_short_choice(struct parser *parser, Token first, Token question, Token end)
 {
-	uint32_t other, join, from;
-	struct edge *edge;
-	unsigned index;
+	uint32_t join, from;
 
 	read_assignment(parser, first, question);
 	if (is_constant(question + 2, end))
 		return;
-	parser->function->branches++;
-	other = new_block(parser);
 	join = new_block(parser);
 	from = add_edge(parser, join, SITE_NONE, (struct mark){ 0 })->from;
 	body_block(parser->function->body, from)->heir = join;
-	index = parser->function->body->edges->len;
-	add_edge(parser, other, SITE_OPERAND, mark_before(parser, question + 2));
-	read_arm(parser, other, question + 2, end, join, read_assignment);
-	edge = &g_array_index(parser->function->body->edges, struct edge, index);
-	edge->close = mark_after(parser, end - 1);
+	read_counted_operand(parser, question + 2, question + 2, end);
+	flow_into(parser, join);
 	join_at(parser, join, first, end);
 }
 
@@ -394,11 +345,36 @@ static void read_assignment(struct parser *parser, Token first, Token end)
 	parser_leave(parser);
 }
 
+/* Whether the current block has made a call on an earlier line than `at`. */
+static bool follows_call(const struct parser *parser, Token at)
+{
+	const struct function *function = parser->function;
+	const GArray *calls = function->body->calls;
+	const struct call *last =
+		calls->len ? &g_array_index(calls, struct call, calls->len - 1) : NULL;
+
+	return last && function->needs_point && last->block == function->current && last->at &&
+	       last->at->line != at->line;
+}
+
+void parse_in_sequence(struct parser *parser, Token place, Token first, Token end)
+{
+	if (follows_call(parser, place)) {
+		read_counted_operand(parser, place, first, end);
+	} else {
+		add_place(parser, place);
+		read_assignment(parser, first, end);
+	}
+}
+
 void parse_expression(struct parser *parser, Token first, Token end)
 {
-	for (Token stop; first < end && !parser->failed; first = stop + 1) {
-		stop = find_outside_choices(first, end, ',');
-		read_assignment(parser, first, stop);
+	for (Token at = first, stop; at < end && !parser->failed; at = stop + 1) {
+		stop = find_outside_choices(at, end, ',');
+		if (at == first || is_constant(at, stop))
+			read_assignment(parser, at, stop);
+		else
+			parse_in_sequence(parser, at, at, stop);
 	}
 }
 

@@ -209,19 +209,32 @@ static void read_marker(struct lexer *lexer, const char *at, const char *end)
 	lexer->file = GPOINTER_TO_UINT(number);
 }
 
-static bool binds_to_statement(const char *at, const char *end)
-{
-	static const char *const bound[] = { "omp",	   "acc",	   "GCC ivdep",
-					     "GCC unroll", "GCC novector", "clang loop",
-					     "unroll",	   "nounroll" };
-	g_autofree char *line = g_strndup(at, (size_t)MIN(end - at, 64));
-	const char *words =
-		g_str_has_prefix(line, "pragma") ? g_strchug(line + strlen("pragma")) : "";
+static const char *const naming[] = { "omp", "acc", "weak", NULL };
+static const char *const bound_to_statement[] = { "omp",	"acc",		"GCC ivdep",
+						  "GCC unroll", "GCC novector", "clang loop",
+						  "unroll",	"nounroll",	NULL };
 
-	for (size_t i = 0; i < G_N_ELEMENTS(bound); i++)
-		if (g_str_has_prefix(words, bound[i]))
-			return true;
-	return false;
+static bool is_pragma(const char *at, const char *end, const char *const *kinds)
+{
+	g_autofree char *line =
+		at < end && *at == 'p' ? g_strndup(at, (size_t)MIN(end - at, 64)) : NULL;
+
+	if (!line || !g_str_has_prefix(line, "pragma"))
+		return false;
+	while (*kinds && !g_str_has_prefix(g_strchug(line + strlen("pragma")), *kinds))
+		kinds++;
+	return *kinds;
+}
+
+static void note_pragma_names(struct lexer *lexer, const char *at, const char *end)
+{
+	for (const char *start = at; at <= end; at++) {
+		if (at < end && is_name_part(*at))
+			continue;
+		if (at > start)
+			tokens_name(lexer->tokens, start, (size_t)(at - start))->in_pragma = true;
+		start = at + 1;
+	}
 }
 
 /* Returns TOKEN_END for a line that the parser need not see. */
@@ -241,7 +254,9 @@ static enum token_kind read_directive(struct lexer *lexer)
 		at += 5;
 	if (at < end && g_ascii_isdigit(*at) && end < lexer->end)
 		read_marker(lexer, at, end);
-	return binds_to_statement(at, end) ? TOKEN_PRAGMA : TOKEN_END;
+	if (is_pragma(at, end, naming))
+		note_pragma_names(lexer, at, end);
+	return is_pragma(at, end, bound_to_statement) ? TOKEN_PRAGMA : TOKEN_END;
 }
 
 static enum token_kind read_punctuator(struct lexer *lexer)

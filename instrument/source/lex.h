@@ -73,6 +73,7 @@ struct name {
 	uint32_t length;
 	enum keyword keyword;
 	bool optional;		 /* a keyword only until something of that name is declared */
+	bool in_pragma;		 /* one that may call a function of this name, or give it another */
 	struct binding *binding; /* what it means in the present scope */
 	struct callee *callee;	 /* the function of that name at file scope */
 	struct label *label;

@@ -38,8 +38,9 @@ struct function {
 	uint32_t on_break, on_continue, in_switch, dispatch;
 	bool has_default, falls_through;
 	GPtrArray *labels;
+	GArray *boundaries; /* a stack of the blocks between the operands being read */
 	/* Running totals, by which a construct learns what it holds. */
-	unsigned branches, returns, cleanups;
+	unsigned branches, jumps, returns, cleanups;
 	unsigned hazards; /* what keeps a loop from being vectorised: calls, jumps, volatile */
 };
 
@@ -107,10 +108,26 @@ bool starts_declaration(Token at);
 /* `in_for` says that no statement can be put before it. */
 Token parse_declaration(struct parser *parser, Token at, bool in_for);
 
+/* operands.c: call operands_next after each operand whose place in the order is open. */
+
+struct operands {
+	unsigned first_boundary, first_call, first_jump;
+	unsigned branches, calls; /* the function's totals after the last operand */
+	unsigned branching, busy; /* how many operands branch, and how many branch or call */
+};
+
+struct operands operands_begin(const struct parser *parser);
+void operands_next(const struct parser *parser, struct operands *operands);
+void operands_end(struct parser *parser, struct operands *operands);
+
 /* expression.c: each reads the tokens from `first` up to `end`. */
 
 bool is_constant(Token first, Token end);
 void parse_expression(struct parser *parser, Token first, Token end);
+
+/* The same for an initialiser or a comma's operand, which runs only if what went before returns.
+ * `place` gives its line. */
+void parse_in_sequence(struct parser *parser, Token place, Token first, Token end);
 
 /* `odds` is the chance that it is true, or 0 to guess. Leaves no current block. */
 void parse_condition(struct parser *parser, Token first, Token end, uint32_t if_true,

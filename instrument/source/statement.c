@@ -53,6 +53,7 @@ static Token read_leaving(struct parser *parser, Token start, Token keyword, Tok
 	first = function->current;
 	parse_expression(parser, operand, end);
 	function->hazards += keyword_of(keyword) != KEY_CONTINUE;
+	function->jumps++;
 	function->returns += keyword_of(keyword) == KEY_RETURN;
 	if (to == NO_BLOCK)
 		return parser_fail(parser, keyword, "there is nothing here to jump out of");
@@ -401,14 +402,19 @@ static struct body *body_new(struct callee *callee, Token name, Token open)
 Token parse_function(struct parser *parser, struct callee *callee, Token name, Token open)
 {
 	g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GArray) boundaries = g_array_new(false, false, sizeof(uint32_t));
 	struct function *outer = parser->function;
 	struct function function = { body_new(callee, name, open), .on_break = NO_BLOCK,
 				     .on_continue = NO_BLOCK,	   .in_switch = NO_BLOCK,
-				     .dispatch = NO_BLOCK,	   .labels = labels };
+				     .dispatch = NO_BLOCK,	   .labels = labels,
+				     .boundaries = boundaries };
 	Token at;
 
-	/* An inline definition and its replacement: calls may reach either. */
-	callee->escapes |= callee->body != NULL;
+	/* An inline definition and its replacement, or clang's overloads: calls may reach any. */
+	if (callee->body) {
+		callee->escapes = callee->is_weak = true;
+		g_ptr_array_extend(function.body->uses, callee->body->uses, NULL, NULL);
+	}
 	callee->body = function.body;
 	g_ptr_array_add(parser->unit->bodies, function.body);
 	parser->function = &function;

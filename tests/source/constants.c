@@ -19,6 +19,14 @@ inline int shared(int x) { return x + 1; } /* count: 2 */
 extern int shared(int);
 static inline __attribute__((always_inline)) int forced(int x) { return x ? 1 : 2; } /* count: 2 */
 
+static int real(void) { return 4; } /* count: 2 */
+int other_name(void);
+#ifdef __clang__
+int other_name(void) __attribute__((alias("real")));
+#else
+#pragma weak other_name = real
+#endif
+
 __attribute__((naked)) static int naked(void)
 {
     __asm__("{xorl %%eax, %%eax|xor eax, eax}; ret" :);
@@ -80,5 +88,6 @@ int main(void)
     constant_contexts(one);
     types(one);
     CHECK(sum == 11000 && last(n, rows) == 0 && naked() == 0);
+    CHECK(real() == other_name());
     CHECK(shared(shared(0)) == 2 && forced(0) + forced(one) == 3);
 }

@@ -21,11 +21,16 @@ static void statement(int now)
     sink += after(); /* count: 1 */
 }
 
-static void comma(int now) { sink += (leave(now), after()); }
+static void comma(int now)
+{
+    leave(now), /* count: 2 */
+    sink += after(); /* count: 1 */
+}
 
 static void declarators(int now)
 {
-    int first = leave(now), second = after(); /* count: 2 */
+    int first = leave(now), /* count: 2 */
+        second = after(); /* count: 1 */
     sink += first + second; /* count: 1 */
 }
 

@@ -3,6 +3,10 @@
 
 static int weight(int i) { return i & 1 ? 2 : 1; } /* count: 100000 */ /* branches: 50000 50000 */
 
+#ifdef _OPENMP
+static int team_size(void) { return 3; }
+#endif
+
 static int fibonacci(int n)
 {
     int a, b;
@@ -24,7 +28,7 @@ int main(void)
 #pragma omp parallel for reduction(+ : sum) num_threads(4) default(none)
     for (int i = 0; i < 100000; i++)
         sum += weight(i); /* count: 100000 */
-#pragma omp parallel num_threads(3)
+#pragma omp parallel num_threads(team_size())
 #pragma omp for collapse(2)
     for (int i = 0; i < 10; i++) {
         for (int j = 0; j < 10; j++) {
