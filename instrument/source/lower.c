@@ -16,6 +16,7 @@ struct node {
 	uint32_t number;      /* in the shared graph; GRAPH_NONE if nothing reaches it */
 	uint32_t first_place; /* its own, or the one that it leads straight to */
 	bool follows_loop_test, has_calls, resolved, goes_to_exit;
+	bool pinned; /* some edge must go through it, and then so must all: its counter sees them */
 };
 
 struct lowering {
@@ -68,6 +69,26 @@ static uint32_t next_of(const struct lowering *lowering, uint32_t block)
 	return lowering->sorted[lowering->nodes[block].first_edge]->to;
 }
 
+/* Otherwise a passage to the exit has the only place for the edge's counter. */
+static bool may_skip_passage(const struct lowering *lowering, const struct edge *edge)
+{
+	return edge->from > BLOCK_EXIT &&
+	       (lowering->nodes[edge->from].edges == 1 || edge->kind != SITE_NONE);
+}
+
+/* A block that a call may end is no part of the next line, which then would not run. */
+static uint32_t place_ahead(const struct lowering *lowering, uint32_t block)
+{
+	uint32_t line = body_block(lowering->body, block)->blamed_line;
+	uint32_t place = lowering->nodes[next_of(lowering, block)].first_place;
+
+	return line && place != GRAPH_NONE &&
+			       g_array_index(lowering->body->places, struct graph_place, place)
+					       .line != line ?
+		       GRAPH_NONE :
+		       place;
+}
+
 /* A block with no line that only leads on is part of the line that it leads to: else it would
  * make flow seem to leave a line and come back. If it leads to the exit, it is not needed. */
 static void resolve_passages(struct lowering *lowering)
@@ -76,6 +97,8 @@ static void resolve_passages(struct lowering *lowering)
 	struct node *nodes = lowering->nodes;
 
 	nodes[BLOCK_EXIT].goes_to_exit = true;
+	EACH_VALUE(edge, edge, lowering->body->edges)
+		nodes[edge->to].pinned |= !may_skip_passage(lowering, edge);
 	for (uint32_t block = 0; block < lowering->body->blocks->len; block++) {
 		for (uint32_t at = block; is_passage(lowering, at) && !nodes[at].resolved;
 		     at = next_of(lowering, at)) {
@@ -85,22 +108,16 @@ static void resolve_passages(struct lowering *lowering)
 		for (; chain->len; chain->len--) {
 			uint32_t at = g_array_index(chain, uint32_t, chain->len - 1);
 
-			nodes[at].first_place = nodes[next_of(lowering, at)].first_place;
-			nodes[at].goes_to_exit =
-				nodes[next_of(lowering, at)].goes_to_exit && !nodes[at].has_calls;
+			nodes[at].first_place = place_ahead(lowering, at);
+			nodes[at].goes_to_exit = nodes[next_of(lowering, at)].goes_to_exit &&
+						 !nodes[at].has_calls && !nodes[at].pinned;
 		}
 	}
 }
 
-/* Where a passage to the exit has the only place for a counter, the edge must still go through. */
 static uint32_t target_of(const struct lowering *lowering, const struct edge *edge)
 {
-	bool alone = lowering->nodes[edge->from].edges == 1;
-
-	return lowering->nodes[edge->to].goes_to_exit && (alone || edge->kind != SITE_NONE) &&
-			       edge->from > BLOCK_EXIT ?
-		       BLOCK_EXIT :
-		       edge->to;
+	return lowering->nodes[edge->to].goes_to_exit ? BLOCK_EXIT : edge->to;
 }
 
 /* Numbers the blocks that can be reached, in their order. */
