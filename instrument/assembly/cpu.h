@@ -4,6 +4,7 @@
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 enum flow_kind {
 	FLOW_ON,
@@ -45,3 +46,9 @@ enum { CPU_ENTRY_FRAME_BYTES = 8 };
 /* `frame_on_stack` says that the unwind tables find the frame from the stack pointer there. */
 void cpu_append_counter(GString *out, const char *symbol, uint32_t counter, bool keep_flags,
 			bool frame_on_stack);
+
+/* g_str_has_prefix would measure all the rest of the file. */
+static inline bool text_starts(const char *text, const char *prefix)
+{
+	return strncmp(text, prefix, strlen(prefix)) == 0;
+}

@@ -83,14 +83,13 @@ bool cpu_binds_next(const char *operands, size_t length)
 bool cpu_is_indirect(const char *operand, size_t length)
 {
 	/* The others are retpolines. */
-	return length == 0 || *operand == '*' ||
-	       g_str_has_prefix(operand, "__x86_indirect_thunk") ||
-	       g_str_has_prefix(operand, "__llvm_retpoline");
+	return length == 0 || *operand == '*' || text_starts(operand, "__x86_indirect_thunk") ||
+	       text_starts(operand, "__llvm_retpoline");
 }
 
 bool cpu_is_stack_pointer(const char *name)
 {
-	return g_str_has_prefix(name, "%rsp") || (name[0] == '7' && !g_ascii_isdigit(name[1]));
+	return text_starts(name, "%rsp") || (name[0] == '7' && !g_ascii_isdigit(name[1]));
 }
 
 static void append_stack_move(GString *out, const char *instruction, int bytes, bool frame_on_stack)

@@ -146,13 +146,13 @@ static void read_data(struct reader *reader, struct slice rest)
 
 void reader_directive(struct reader *reader, struct slice whole, struct slice rest)
 {
-	char name[32];
+	char name[32] = "";
 
 	/* Most of a file is debug information, in which only a change of section matters. */
 	if (reader->section.kind == SECTION_IGNORED && !strchr("stdpbw", whole.at[1]) &&
 	    whole.at[1] != 'g')
 		return;
-	g_strlcpy(name, whole.at, MIN(slice_length(whole) + 1, sizeof(name)));
+	memcpy(name, whole.at, MIN(slice_length(whole), sizeof(name) - 1));
 	if (strcmp(name, ".loc") == 0) {
 		read_location(reader, rest);
 	} else if (g_str_has_prefix(name, ".cfi_")) {

@@ -341,10 +341,10 @@ static const char *inline_end(const char *at, const char *end)
 	at = skip_blanks(at, end);
 	if (*at != '#')
 		return NULL;
-	close = g_str_has_prefix(at, "#APP") ? "#NO_APP" :
-		g_str_has_prefix(at, "# Start of file scope inline asse") ?
-					       "# End of file scope inline" :
-					       NULL;
+	close = text_starts(at, "#APP") ? "#NO_APP" :
+		text_starts(at, "# Start of file scope inline asse") ?
+					  "# End of file scope inline" :
+					  NULL;
 	found = close ? strstr(at, close) : NULL;
 	return found ? found : close ? end : NULL;
 }
