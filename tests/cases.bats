@@ -19,6 +19,10 @@ SUBSET=(blocked_signals closed_fds daemonize library_time no_eintr short_threads
     BASE_CC=clang BASE_CXX=clang++ "$TESTS/cases/check" "$LINECOST_PREFIX" cc "${cases[@]/#/$TESTS/cases/}"
 }
 
+@test "every case passes with the assembly pass" {
+    "$TESTS/cases/check" "$LINECOST_PREFIX" instructions
+}
+
 @test "cases pass for an unprivileged user" {
     enter_public_folder
     cp -r "$TESTS/cases" .

@@ -26,6 +26,9 @@ static void enter_section(struct reader *reader, struct slice name, struct slice
 			section.kind = SECTION_IGNORED;
 	if (g_str_has_prefix(bare, ".gcc_except_table"))
 		section.kind = SECTION_EXCEPTIONS;
+	/* The linker matches such prologues, and __morestack steps over the ret after its call. */
+	if (g_str_has_prefix(bare, ".note.GNU-split-stack"))
+		reader->refusal = "was made with -fsplit-stack";
 	reader->previous = reader->section;
 	reader->section = section;
 }
@@ -178,5 +181,6 @@ void reader_directive(struct reader *reader, struct slice whole, struct slice re
 			symbol->is_weak |= name[1] == 'w';
 		}
 	}
-	reader->is_intel |= strcmp(name, ".intel_syntax") == 0;
+	if (strcmp(name, ".intel_syntax") == 0)
+		reader->refusal = "is in Intel's syntax";
 }

@@ -373,7 +373,7 @@ bool listing_read(struct listing *listing, const char *text, size_t size_bytes, 
 				     g_string_chunk_new(1 << 16) };
 	reader.section.name = reader.previous.name =
 		g_string_chunk_insert_const(listing->strings, ".text");
-	while (rest.at < rest.end && size_bytes <= LISTING_MAX_BYTES && !reader.is_intel) {
+	while (rest.at < rest.end && size_bytes <= LISTING_MAX_BYTES && !reader.refusal) {
 		const char *end = inline_end(rest.at, rest.end);
 
 		if (end && pass_over_inline(&reader, (struct slice){ rest.at, end }))
@@ -381,12 +381,12 @@ bool listing_read(struct listing *listing, const char *text, size_t size_bytes, 
 		else
 			read_statement(&reader, take_statement(&rest));
 	}
-	if (rest.at != text + size_bytes)
+	if (reader.refusal || rest.at != text + size_bytes)
 		g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, "its assembly %s",
-			    reader.is_intel		   ? "is in Intel's syntax" :
+			    reader.refusal		   ? reader.refusal :
 			    size_bytes > LISTING_MAX_BYTES ? "is larger than 1 GiB" :
 							     "is not text");
-	return rest.at == text + size_bytes;
+	return !reader.refusal && rest.at == text + size_bytes;
 }
 
 void listing_clear(struct listing *listing)

@@ -36,7 +36,8 @@ struct reader {
 		*code_section;	 /* of the routine's start and its last instruction */
 	struct instruction next; /* what is known of the coming one */
 	const struct symbol *range_start, *range_end; /* of the last entry in an exception table */
-	bool has_macros, is_intel;
+	const char *refusal;			      /* why the text cannot be counted */
+	bool has_macros;
 };
 
 /* A piece of the text. */

@@ -37,19 +37,31 @@ static int assemble(struct compilation *compilation, GString *annotated, GError 
 	return 0;
 }
 
+/* clang spells out each element of a char array in a comment, even a NUL. */
+static GString *text_of(GBytes *assembly)
+{
+	GString *text = g_string_new_len(g_bytes_get_data(assembly, NULL),
+					 (gssize)g_bytes_get_size(assembly));
+
+	for (size_t i = 0; i < text->len; i++)
+		if (!text->str[i])
+			text->str[i] = ' ';
+	return text;
+}
+
 int compile_with_assembly_pass(struct compilation *compilation, GError **why)
 {
 	enum role roles = ROLE_FATAL | ROLE_DEPENDENCIES |
 			  (compilation->invocation->stage == STAGE_LINK ? 0 : ROLE_LINK);
 	g_autoptr(GPtrArray) command = compile_original(compilation, roles, "-fno-lto -S -o -");
 	g_autoptr(GString) annotated = NULL;
-	g_autofree char *text = NULL;
+	g_autoptr(GString) text = NULL;
 	g_auto(Job) job = { 0 };
 
 	drop_split_dwarf(command);
 	if (!job_run(&job, command, compilation->standard_input, CAPTURE_OUTPUT))
 		return job.status;
-	text = job_text(job.output);
-	annotated = assembly_annotate(text, g_bytes_get_size(job.output), &compilation->unit, why);
+	text = text_of(job.output);
+	annotated = assembly_annotate(text->str, text->len, &compilation->unit, why);
 	return annotated ? assemble(compilation, annotated, why) : 0;
 }

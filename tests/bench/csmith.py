@@ -1,8 +1,10 @@
-"""Checks the source pass on 1,000 of csmith's random programs, or on $CSMITH_PROGRAMS."""
+"""Checks each pass, or those of the modes named, on csmith's random programs; $CSMITH_PROGRAMS says how many."""
 import os
 import subprocess
 import sys
 
 from common import TESTS
 
-sys.exit(subprocess.call([TESTS / "csmith_check.py", "cc", "1", os.environ.get("CSMITH_PROGRAMS", "1000")]))
+PROGRAMS = {"cc": "1000", "instructions": "500"}
+sys.exit(max(subprocess.call([TESTS / "csmith_check.py", mode, "1", os.environ.get("CSMITH_PROGRAMS", PROGRAMS[mode])])
+             != 0 for mode in sys.argv[1:] or PROGRAMS))
