@@ -42,6 +42,12 @@ total() {
     done
 }
 
+@test "retpolines and functions in many sections count as in callgrind" {
+    as_callgrind gcc -O2 -mindirect-branch=thunk -mfunction-return=thunk "${FLOW[@]}"
+    as_callgrind clang -O2 -mretpoline "${FLOW[@]}"
+    as_callgrind clang -O2 -fbasic-block-sections=all "${FLOW[@]}"
+}
+
 @test "endbr64 stays first wherever an indirect jump lands" {
     for compiler in gcc clang; do
         as_callgrind "$compiler" -O2 -fcf-protection=full "${FLOW[@]}"
@@ -111,7 +117,7 @@ total() {
     for compiler in gcc clang; do
         run ! counted "$compiler" -masm=intel -c "$SOURCES/library.c"
         contains "$output" -masm=intel
-        run -0 counted "$compiler" -fsplit-stack -c "$SOURCES/flow.c"
+        run -0 counted "$compiler" -fsplit-stack -c "$SOURCES/inline.c"
         contains "$output" "gets gcov's counters instead of linecost's: its assembly was made with -fsplit-stack"
         run ! counted "$compiler" -m32 -c "$SOURCES/library.c"
         contains "$output" "x86-64 only"

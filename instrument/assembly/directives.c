@@ -15,10 +15,13 @@ static void enter_section(struct reader *reader, struct slice name, struct slice
 					       ".note",	       ".llvm",
 					       ".stack_sizes", "__patchable_function_entries",
 					       "__mcount_loc" };
-	struct section section = {
-		g_string_chunk_insert_const(reader->listing->strings, reader_string(reader, name)),
-		SECTION_OTHER, memmem(rest.at, slice_length(rest), "comdat", 6) != NULL
-	};
+	/* clang tells sections of one name apart by a number. */
+	const char *unique = memmem(rest.at, slice_length(rest), ",unique,", strlen(",unique,"));
+	struct slice identity = { name.at, unique ? rest.end : name.end };
+	struct section section = { g_string_chunk_insert_const(reader->listing->strings,
+							       reader_string(reader, identity)),
+				   SECTION_OTHER,
+				   memmem(rest.at, slice_length(rest), "comdat", 6) != NULL };
 	const char *bare = section.name + (*section.name == '"');
 
 	for (size_t i = 0; i < G_N_ELEMENTS(ignored); i++)

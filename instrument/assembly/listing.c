@@ -129,12 +129,13 @@ static void routine_free(void *data)
 	g_free(routine);
 }
 
-/* A function's label inside another function starts that one's cold part. */
+/* A function's label inside another function starts that one's cold part, unless it is global:
+ * GCC does not close its thunks with .size. */
 static void define_label(struct reader *reader, struct symbol *symbol)
 {
 	struct routine *routine = reader->routine;
 
-	if (symbol->is_function && !routine && !symbol->routine) {
+	if (symbol->is_function && (!routine || symbol->is_global) && !symbol->routine) {
 		routine = reader->routine = symbol->routine = g_new0(struct routine, 1);
 		routine->symbol = symbol;
 		routine->instructions = g_array_new(false, false, sizeof(struct instruction));

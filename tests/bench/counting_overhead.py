@@ -1,4 +1,4 @@
-"""What counting adds to a program's CPU time, sampling off, beside gcov's and clang's counters."""
+"""What counting adds to a program's CPU time, sampling off, beside gcov's and clang's counters and cachegrind."""
 import os
 import sys
 
@@ -20,12 +20,17 @@ WAYS = {
 COLUMNS = [("gcc --coverage", "gcov", "plain"), ("linecost cc gcc", "cc", "plain"),
            ("--count=instructions gcc", "instructions", "plain"),
            ("clang's source coverage", "clang-coverage", "clang"), ("linecost cc clang", "clang-cc", "clang")]
+CACHEGRIND = ["valgrind", "-q", "--tool=cachegrind", "--cache-sim=no", "--cachegrind-out-file=/dev/null"]
 
 
 def row(workload):
     folders = {way: common.build(workload, way, **variables) for way, variables in WAYS.items()}
     results = common.interleave({way: common.run_command(workload, folder) for way, folder in folders.items()})
-    return [workload, *(f"{100 * common.ratio(results, way, base, 'cpu') - 100:+.1f}%" for _, way, base in COLUMNS)]
+    # So slow that noise hardly matters: one run will do.
+    cachegrind = common.measure(common.run_command(workload, folders["plain"], *CACHEGRIND))["cpu"]
+    return [workload, *(f"{100 * common.ratio(results, way, base, 'cpu') - 100:+.1f}%" for _, way, base in COLUMNS),
+            f"{100 * cachegrind / common.median(results, 'plain', 'cpu') - 100:+,.0f}%"]
 
 
-common.table(["added CPU time", *(title for title, _, _ in COLUMNS)], map(row, sys.argv[1:] or common.WORKLOADS))
+common.table(["added CPU time", *(title for title, _, _ in COLUMNS), "cachegrind"],
+             map(row, sys.argv[1:] or common.WORKLOADS))
