@@ -4,6 +4,7 @@
     callgrind_compare.py PLAIN_FOLDER COUNTED_FOLDER       runs ./prog in each
 
 Nops, PLT stubs and the iterations of rep are left aside. A clone such as f.cold belongs to f.
+Functions whose code the compiler has folded into one are taken together.
 """
 import json
 import re
@@ -56,9 +57,15 @@ def by_symbol(path, counts):
     return totals
 
 
+def function_of(symbol, aliases):
+    symbol = symbol.split(".")[0]
+    while aliases.get(symbol, symbol) != symbol:
+        symbol = aliases[symbol]
+    return symbol
+
+
 def by_function(totals, aliases):
-    symbols = [aliases.get(symbol, symbol) for symbol in totals]
-    names = output("c++filt", input="".join(symbol.split(".")[0] + "\n" for symbol in symbols)).splitlines()
+    names = output("c++filt", input="".join(function_of(symbol, aliases) + "\n" for symbol in totals)).splitlines()
     functions = Counter()
     for name, count in zip(names, totals.values()):
         if name not in NOT_COMPILED:
@@ -73,7 +80,7 @@ def compare(plain, counted):
         expected += by_symbol(path, counts)
         first = {}
         for address, symbol in re.findall(r"^(\w+) [TtWw] (.*)", output("nm", path), re.M):
-            aliases[symbol] = first.setdefault(address, symbol)
+            aliases[function_of(symbol, aliases)] = function_of(first.setdefault(address, symbol), aliases)
     profile = json.loads(output("linecost", "./prog", "--format", "json", cwd=counted))
     for function in profile["functions"] + profile["other_functions"]:
         found[function.get("symbol", function["name"])] += function.get("instructions") or 0

@@ -126,6 +126,16 @@ total() {
     contains "$output" "x86-64 only"
 }
 
+@test "files with other counters are not passed over in silence" {
+    counted gcc -O2 "${FLOW[@]}" -o prog
+    ./prog
+    [[ $(linecost ./prog 2>&1) != *"No instructions"* ]]
+    gcc -O2 --coverage -c "$SOURCES/library.c"
+    counted gcc -O2 "$SOURCES/flow.c" library.o -o prog
+    ./prog
+    contains "$(linecost ./prog 2>&1)" "No instructions are counted for some files of prog"
+}
+
 @test "-flto is turned off, and says so" {
     for compiler in gcc clang; do
         counted "$compiler" -O2 "${FLOW[@]}" -o prog

@@ -148,6 +148,12 @@ void instructions_charge(struct reading *reading, struct module *module)
 
 	if (!all)
 		return;
+	if (module->lacks_instructions)
+		profile_warn(
+			reading->profile,
+			"No instructions are counted for some files of %s. Build them all with "
+			"--count=instructions, and see to its warnings.",
+			module->name);
 	for (unsigned i = 0; i < all->len; i++)
 		sites[i] = (struct site){ .address = g_array_index(all, struct executed, i).address,
 					  .symbol = g_array_index(all, struct executed, i).symbol };

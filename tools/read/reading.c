@@ -18,6 +18,7 @@ void reading_add_flow(struct reading *reading, struct module *module, const stru
 	if (!graph->lacks_runs)
 		runs_add(reading->profile, module->name, flow, files);
 	module->has_counts = true;
+	module->lacks_instructions |= graph->functions->len && !graph->spans->len;
 	if (flow->inconsistent)
 		profile_doubt(
 			reading->profile,

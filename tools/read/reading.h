@@ -13,6 +13,7 @@ struct module {
 	struct binary *binary; /* NULL if the file is gone or has been rebuilt */
 	bool is_user;	       /* the program, or an instrumented library */
 	bool has_counts, has_lines;
+	bool lacks_instructions; /* some of its files have counts of lines only */
 	GArray *sites;
 	struct debug *debug;
 	GHashTable *imports;
