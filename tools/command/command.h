@@ -17,7 +17,8 @@ enum option_group {
 	OPTIONS_OUTPUT = 1 << 0,	/* -o and --format */
 	OPTIONS_READ = 1 << 1,		/* the border and the root */
 	OPTIONS_VIEW = 1 << 2,		/* what a report shows */
-	OPTIONS_STOP_AT_FIRST = 1 << 3, /* all from the first argument on is another command */
+	OPTIONS_TOP = 1 << 3,		/* --top alone */
+	OPTIONS_STOP_AT_FIRST = 1 << 4, /* all from the first argument on is another command */
 };
 
 struct command {
@@ -30,7 +31,8 @@ struct command {
 	int (*run)(struct options *options, GError **error);
 };
 
-extern const struct command command_report, command_run, command_show, command_cc, command_reset;
+extern const struct command command_report, command_run, command_show, command_cc, command_diff,
+	command_merge, command_trend, command_reset;
 
 /* As it was when linecost started, for the programs that it runs. */
 extern char **command_environment;

@@ -67,11 +67,14 @@ static void add_shared_entries(GOptionGroup *group, struct options *options,
 		  "Where the sources are; paths are shown from here", "DIR" },
 		G_OPTION_ENTRY_NULL,
 	};
+	const GOptionEntry top[] = {
+		{ "top", 'n', 0, G_OPTION_ARG_INT, &view->top, "Rank N lines (15; 0 for all)",
+		  "N" },
+		G_OPTION_ENTRY_NULL,
+	};
 	const GOptionEntry shown[] = {
 		{ "sort", 's', CALLBACK(take_sort),
 		  "Rank by cost, total, runs, per-run or instructions", "KEY" },
-		{ "top", 'n', 0, G_OPTION_ARG_INT, &view->top, "Rank N lines (15; 0 for all)",
-		  "N" },
 		{ "functions", 0, 0, G_OPTION_ARG_INT, &view->functions, "Annotate N functions (3)",
 		  "N" },
 		{ "blocks", 0, 0, G_OPTION_ARG_NONE, &view->blocks, "Show basic blocks' counts",
@@ -89,6 +92,8 @@ static void add_shared_entries(GOptionGroup *group, struct options *options,
 		g_option_group_add_entries(group, output);
 	if (wanted & OPTIONS_READ)
 		g_option_group_add_entries(group, read);
+	if (wanted & (OPTIONS_VIEW | OPTIONS_TOP))
+		g_option_group_add_entries(group, top);
 	if (wanted & OPTIONS_VIEW)
 		g_option_group_add_entries(group, shown);
 }

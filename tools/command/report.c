@@ -33,6 +33,7 @@ static int report(struct options *options, GError **error)
 {
 	g_autoptr(Profile) profile = NULL;
 
+	options->read.with_variation = g_strcmp0(options->format, "json") == 0;
 	if (output_check_format(options, error))
 		profile = command_read(options_argument(options, 0), options, error);
 	return profile && output_report(options, STDOUT_FILENO, profile, error) ? EXIT_FINE :

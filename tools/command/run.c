@@ -47,7 +47,7 @@ static int run_in(const char *scratch, const struct binary *program, const char 
 {
 	g_auto(GStrv) environment = environment_for(program, scratch, error);
 	g_autoptr(GHashTable) gcda_before = gcov_snapshot(program);
-	struct single_run run = { scratch, gcda_before, 0 };
+	struct single_run run = { .folder = scratch, .gcda_before = gcda_before };
 	g_autoptr(Profile) profile = NULL;
 	GPid child;
 	int status;

@@ -20,3 +20,6 @@ enum {
 
 /* In the order of enum time_kind. */
 static const char *const json_time_kinds[] = { "user", "kernel", "wait" };
+
+/* In the order of the bits of enum counted_by. */
+static const char *const json_counted_by[] = { "gcov", "source", "assembly" };

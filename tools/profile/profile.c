@@ -8,7 +8,8 @@
 
 enum { SLAB_BYTES = 1 << 16 };
 
-static const struct figures unknown_figures = { UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, 0 };
+static const struct figures unknown_figures = { UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN,
+						UNKNOWN, 0,	  { 0 } };
 
 /* Lines come by the hundred thousand and go all at once. Returns zeroed memory. */
 static void *allocate(struct profile *profile, size_t size_bytes)
@@ -101,6 +102,7 @@ static void file_clear(void *data)
 	g_ptr_array_unref(file->functions);
 	g_hash_table_unref(file->line_at);
 	g_clear_pointer(&file->source, source_free);
+	g_clear_pointer(&file->fingerprints, g_bytes_unref);
 }
 
 #define PLAIN_ARRAYS(profile)                                                              \

@@ -28,12 +28,16 @@ static inline uint64_t known_or_zero(uint64_t figure)
 	return figure == UNKNOWN ? 0 : figure;
 }
 
+/* A longer function gets no hash. */
+enum { MAX_HASHED_LINES = 10000 };
+
 /* What lines and functions both have. */
 struct figures {
 	uint64_t runs; /* a function's calls */
 	uint64_t instructions;
 	uint64_t cost_ns, total_ns, wait_ns;
-	uint64_t samples; /* behind cost_ns */
+	uint64_t samples;   /* behind cost_ns */
+	uint64_t spread[2]; /* how far single runs differ in runs and in instructions */
 };
 
 /* Counts by position; the same position in each copy of a line is summed. */
@@ -54,6 +58,7 @@ struct line {
 	uint32_t number;
 	uint32_t hash; /* of the text without blanks; 0 if unknown */
 	struct figures figures;
+	uint64_t passes; /* the count of its most executed instruction, or 0 */
 	struct counts blocks, branches;
 	GTree *calls;	    /* see EACH_CALL; NULL if there are none, or they are not known */
 	const char *callee; /* where most of the cost outside the line itself went, or NULL */
@@ -73,6 +78,7 @@ struct file {
 	GHashTable *line_at;
 	enum source_state state;
 	struct source *source;
+	GBytes *fingerprints; /* see fingerprint.h; may be NULL */
 };
 
 struct function {
@@ -81,9 +87,11 @@ struct function {
 	const char *module; /* the name of its binary */
 	struct file *file;  /* NULL without debug information */
 	uint32_t line, end_line;
-	bool foreign;  /* decides by default, if there is no file */
-	bool excluded; /* in a saved profile, though its file was the user's */
-	bool is_user;  /* once the border is drawn */
+	uint32_t hash;		  /* of its code, however it is laid out; 0 if unknown */
+	uint64_t lines_spread[2]; /* as in figures, for the sum of its lines */
+	bool foreign;		  /* decides by default, if there is no file */
+	bool excluded;		  /* in a saved profile, though its file was the user's */
+	bool is_user;		  /* once the border is drawn */
 	uint32_t index;
 	struct figures figures;
 };
@@ -121,11 +129,21 @@ struct totals {
 	uint64_t samples, instructions, wait_ns;
 };
 
+enum counted_by {
+	COUNTED_BY_GCOV = 1 << 0,
+	COUNTED_BY_SOURCE = 1 << 1,
+	COUNTED_BY_ASSEMBLY = 1 << 2
+};
+
 struct profile {
 	const char *program, *root;
 	uint64_t runs;
+	struct counts run_cpu_ns; /* of the first few runs, each alone */
+	uint64_t spread[2];	  /* as in figures, for the sum of all lines */
+	unsigned counted_by;
 	bool approximate;
-	bool counts_apart; /* counts and time come from different sets of runs */
+	bool time_is_plain; /* it comes from a build without counters */
+	bool counts_apart;  /* counts and time come from different sets of runs */
 	bool sampled, waits_sampled;
 	GPtrArray *warnings; /* about the figures */
 	GPtrArray *hints;    /* about how to get more */

@@ -3,6 +3,7 @@
 
 #include "tools/base/files.h"
 #include "tools/base/text.h"
+#include "tools/profile/fingerprint.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -131,9 +132,17 @@ char *source_text(struct file *file, uint32_t number)
 
 void source_hash_lines(struct file *file)
 {
-	const struct source *source = file->built_ns ? source_of(file) : NULL;
+	const struct source *source =
+		file->built_ns && !file->fingerprints ? source_of(file) : NULL;
 
+	if (!source)
+		return;
+	file->fingerprints = fingerprints_of(source);
 	EACH(line, line, file->lines)
-		if (source)
-			line->hash = source_line_hash(source, line->number);
+		line->hash = source_line_hash(source, line->number);
+	EACH(function, function, file->functions)
+		if (function->figures.runs != UNKNOWN &&
+		    function->end_line - function->line < MAX_HASHED_LINES)
+			function->hash =
+				fingerprint_code(source, function->line, function->end_line);
 }

@@ -32,5 +32,6 @@ const struct source *source_of(struct file *file);
 /* Returns printable text, or NULL like source_of. Free with g_free. */
 char *source_text(struct file *file, uint32_t number);
 
-/* Gives each of the file's lines its hash, unless it came with one or the text cannot be had. */
+/* Gives the file its fingerprints, and its lines and functions their hashes, unless it came with
+ * them or the text cannot be had. */
 void source_hash_lines(struct file *file);

@@ -110,6 +110,7 @@ static bool read_unit(struct module_counts *all, const struct unit *unit, GError
 	all->gcda_runs = MAX(all->gcda_runs, counts.runs);
 	all->from_clang |= notes.from_clang;
 	near = g_path_get_dirname(path);
+	all->reading->profile->counted_by |= COUNTED_BY_GCOV;
 	flow_solve(&flow, notes.graph, counts.counters);
 	reading_add_flow(all->reading, all->module, &flow, near,
 			 built_ns(path, all->module->binary));

@@ -12,7 +12,7 @@ enum { MAX_NAMED_UNCOUNTED = 5 };
 
 struct executed {
 	uint64_t address; /* 0 until known, and if the linker dropped the code */
-	uint64_t instructions;
+	uint64_t instructions, passes;
 	const char *symbol;
 };
 
@@ -45,13 +45,14 @@ void instructions_gather(struct reading *reading, struct module *module, const s
 		       graph_function(graph, next)->first_block <= span->block)
 			symbol = profile_string(reading->profile,
 						graph_function(graph, next++)->symbol);
-		g_array_append_vals(spans,
-				    &(struct executed){ 0,
-							MIN((uint64_t)flow->blocks[span->block] *
-								    span->instructions,
-							    INT64_MAX),
-							symbol },
-				    1);
+		g_array_append_vals(
+			spans,
+			&(struct executed){
+				0,
+				MIN((uint64_t)flow->blocks[span->block] * span->instructions,
+				    INT64_MAX),
+				(uint64_t)flow->blocks[span->block], symbol },
+			1);
 	}
 	if (!module->spans)
 		module->spans =
@@ -110,8 +111,10 @@ static bool is_users(struct charging *charging, struct function *function)
 	return GPOINTER_TO_INT(verdict) == 2;
 }
 
-static void charge_span(struct charging *charging, const struct site *site, uint64_t instructions)
+static void charge_span(struct charging *charging, const struct site *site,
+			const struct executed *span)
 {
+	uint64_t instructions = span->instructions;
 	struct profile *profile = charging->frames.reading->profile;
 	const struct position *position = &site->position;
 	struct stack frame = { 0 };
@@ -129,6 +132,7 @@ static void charge_span(struct charging *charging, const struct site *site, uint
 		line = profile_line(profile, frame.file, frame.line);
 		line->figures.instructions = known_sum(line->figures.instructions, instructions);
 		line->function = line->function ? line->function : frame.function;
+		line->passes = MAX(line->passes, span->passes);
 		charged = true;
 	}
 	if (!frame.function)
@@ -164,7 +168,7 @@ void instructions_charge(struct reading *reading, struct module *module)
 		uint64_t instructions = g_array_index(all, struct executed, i).instructions;
 
 		if (instructions || sites[i].scope)
-			charge_span(&charging, &sites[i], instructions);
+			charge_span(&charging, &sites[i], &g_array_index(all, struct executed, i));
 	}
 	frames_clear(&charging.frames);
 }

@@ -122,6 +122,21 @@ static struct file *file_named(struct parse *parse, const char *name)
 	return profile_file(parse->profile, path);
 }
 
+static void read_spread(struct parse *parse, json_object *object, const char *field,
+			uint64_t spread[2])
+{
+	json_object *array = member(parse, object, field, json_type_array);
+
+	for (size_t i = 0; array && i < 2; i++)
+		spread[i] =
+			known_or_zero(to_count(parse, json_object_array_get_idx(array, i), field));
+}
+
+static uint32_t hash_member(struct parse *parse, json_object *object)
+{
+	return (uint32_t)g_ascii_strtoull(string_member(parse, object, "hash", "0"), NULL, 16);
+}
+
 static void read_figures(struct parse *parse, json_object *object, const char *runs,
 			 struct figures *figures)
 {
@@ -134,6 +149,7 @@ static void read_figures(struct parse *parse, json_object *object, const char *r
 	ADD(wait_ns, "wait_ns");
 	ADD(samples, "samples");
 #undef ADD
+	read_spread(parse, object, "spread", figures->spread);
 	parse->profile->sampled |= figures->cost_ns != UNKNOWN;
 	parse->profile->waits_sampled |= figures->wait_ns != UNKNOWN;
 }
@@ -173,8 +189,8 @@ static void read_line(struct parse *parse, struct file *file, json_object *objec
 	read_counts(parse, object, "blocks", &line->blocks);
 	read_counts(parse, object, "branches", &line->branches);
 	read_calls(parse, object, line);
-	line->hash =
-		(uint32_t)g_ascii_strtoull(string_member(parse, object, "hash", "0"), NULL, 16);
+	line->hash = hash_member(parse, object);
+	line->passes = known_or_zero(count_member(parse, object, "passes"));
 	line->callee = profile_string(parse->profile, string_member(parse, object, "callee", NULL));
 	line->callee_ns = known_or_zero(count_member(parse, object, "callee_ns"));
 	file->counted |= line->figures.runs != UNKNOWN;
@@ -184,6 +200,7 @@ static void read_line(struct parse *parse, struct file *file, json_object *objec
 static void read_file(struct parse *parse, json_object *object)
 {
 	struct file *file = file_named(parse, string_member(parse, object, "path", NULL));
+	const char *fingerprints = string_member(parse, object, "fingerprints", NULL);
 	g_autoptr(GString) text = g_string_new(NULL);
 
 	if (!file) {
@@ -194,6 +211,12 @@ static void read_file(struct parse *parse, json_object *object)
 		read_line(parse, file, line);
 	EACH_ITEM(line, parse, object, "source", json_type_string)
 		g_string_append_c(g_string_append(text, json_object_get_string(line)), '\n');
+	if (fingerprints && !file->fingerprints) {
+		size_t size_bytes;
+		guchar *bytes = g_base64_decode(fingerprints, &size_bytes);
+
+		file->fingerprints = g_bytes_new_take(bytes, size_bytes);
+	}
 	if (text->len && !file->source) {
 		file->source = source_new(g_string_free_to_bytes(g_steal_pointer(&text)));
 		file->state = SOURCE_FINE;
@@ -215,6 +238,8 @@ static void read_function(struct parse *parse, json_object *object, bool is_user
 	function->end_line = small_member(parse, object, "end_line");
 	if (!function->end_line) /* then it reaches to the next function */
 		function->end_line = UINT32_MAX;
+	function->hash = hash_member(parse, object);
+	read_spread(parse, object, "lines_spread", function->lines_spread);
 	function->foreign = !is_user;
 	if (file && !is_user && parse->profile->all_files->len > files_before)
 		file->foreign = true;
@@ -279,7 +304,15 @@ static void read_summary(struct parse *parse, json_object *top)
 	profile->program = profile_string(profile, string_member(parse, top, "program", "profile"));
 	profile->runs = runs == UNKNOWN ? 1 : runs;
 	profile->approximate = flag_member(parse, top, "approximate");
+	profile->time_is_plain = flag_member(parse, top, "time_is_plain");
 	profile->counts_apart = flag_member(parse, top, "counts_apart");
+	read_counts(parse, top, "run_cpu_ns", &profile->run_cpu_ns);
+	read_spread(parse, top, "spread", profile->spread);
+	EACH_ITEM(way, parse, top, "counted_by", json_type_string)
+		for (size_t i = 0; i < G_N_ELEMENTS(json_counted_by); i++)
+			profile->counted_by |= (unsigned)(strcmp(json_object_get_string(way),
+								 json_counted_by[i]) == 0)
+					       << i;
 	EACH_ITEM(warning, parse, top, "warnings", json_type_string)
 		profile_warn(profile, "%s", json_object_get_string(warning));
 #define X(field) profile->totals.field = count_member(parse, totals, #field);

@@ -141,11 +141,14 @@ static void add_names(struct adding *adding)
 	}
 }
 
-static void add_counters(uint64_t *to, const uint64_t *from, size_t count)
+static void add_counters(struct pile *pile, uint64_t *to, const uint64_t *from, size_t count)
 {
-	for (size_t i = 0; i < count; i++)
-		if (from[i])
-			to[i] += from[i];
+	for (size_t i = 0; i < count; i++) {
+		if (!from[i])
+			continue;
+		to[i] += from[i];
+		pile->counts_hash += from[i] * (uintptr_t)&to[i] * ((uintptr_t)&to[i] >> 3 | 1);
+	}
 }
 
 static void add_unit(struct adding *adding, struct recording_gcov *unit)
@@ -165,7 +168,8 @@ static void add_unit(struct adding *adding, struct recording_gcov *unit)
 		g_hash_table_insert(adding->pile->units, g_steal_pointer(&key), sum);
 	}
 	if (sum)
-		add_counters(gcov_record_counters(sum), gcov_record_counters(unit), unit->counters);
+		add_counters(adding->pile, gcov_record_counters(sum), gcov_record_counters(unit),
+			     unit->counters);
 }
 
 static void add_block(struct adding *adding, const struct recording_block *block)
@@ -178,7 +182,7 @@ static void add_block(struct adding *adding, const struct recording_block *block
 	if (!sum && (sum = arena_new_block(arena, module, block->counter_bytes, 0)))
 		g_hash_table_insert(adding->pile->blocks, GUINT_TO_POINTER(module), sum);
 	if (sum)
-		add_counters(pile_block_counters(arena, sum),
+		add_counters(adding->pile, pile_block_counters(arena, sum),
 			     pile_block_counters(adding->from, block),
 			     MIN(sum->counter_bytes, block->counter_bytes) / sizeof(uint64_t));
 }

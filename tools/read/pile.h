@@ -10,6 +10,8 @@ struct pile {
 	GHashTable *units;  /* gcov records, by module and path */
 	GHashTable *blocks; /* one for each module's number */
 	unsigned files, running;
+	uint64_t
+		counts_hash; /* linear in the counters, so that what a file adds tells its counts */
 };
 
 void pile_init(struct pile *pile);

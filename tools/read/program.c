@@ -12,6 +12,7 @@
 #include "tools/read/own_counts.h"
 #include "tools/read/samples.h"
 #include "tools/read/store.h"
+#include "tools/read/variation.h"
 
 #include <string.h>
 
@@ -73,19 +74,44 @@ static void add_modules(struct reading *reading, struct binary *program)
 	}
 }
 
-static bool load_pile(struct pile *pile, const struct binary *program, const struct single_run *run,
-		      unsigned *other_runs, GError **error)
-{
-	g_autoptr(GPtrArray) list =
-		run ? store_list_folder(run->folder, program) : store_list(program);
+/* The recordings that hold one whole run each. */
+struct singles {
+	GPtrArray *stored;
+	uint64_t counts_hash;
+	bool differ;
+};
 
-	EACH(stored, stored, list) {
-		if (!stored->this_build && !run)
-			*other_runs += stored->runs;
-		else if (!store_read(stored, pile, error))
-			return false;
-	}
+static bool load_file(struct pile *pile, struct stored *stored, struct profile *profile,
+		      struct singles *singles, GError **error)
+{
+	struct recording_header before =
+		pile->arena.header ? *pile->arena.header : (struct recording_header){ 0 };
+	uint64_t counts_hash = pile->counts_hash;
+	const struct recording_header *sum;
+
+	if (!store_read(stored, pile, error))
+		return false;
+	sum = pile->arena.header;
+	if (!sum || sum->runs != before.runs + 1 || sum->starts != before.starts + 1)
+		return true;
+	counts_hash = pile->counts_hash - counts_hash;
+	singles->differ |= singles->stored->len && counts_hash != singles->counts_hash;
+	singles->counts_hash = counts_hash;
+	profile_add_count(profile, &profile->run_cpu_ns, singles->stored->len,
+			  sum->cpu_ns - before.cpu_ns);
+	g_ptr_array_add(singles->stored, stored);
 	return true;
+}
+
+static GPtrArray *list_recordings(const struct binary *program, const struct single_run *run)
+{
+	GPtrArray *list;
+
+	if (!run || !run->stored)
+		return run ? store_list_folder(run->folder, program) : store_list(program);
+	list = g_ptr_array_new();
+	g_ptr_array_add(list, (void *)run->stored);
+	return list;
 }
 
 static bool refuse_no_runs(const char *path, const struct binary *program, unsigned other_runs,
@@ -178,12 +204,26 @@ struct profile *program_read(const char *path, const struct read_options *option
 	g_autoptr(Profile) profile = profile_new();
 	g_auto(Pile) pile;
 	struct reading reading = { profile, &options->border, &pile, { 0 }, modules, 0, module_at };
+	g_autoptr(GPtrArray) list = program ? list_recordings(program, run) : NULL,
+			     single_runs = g_ptr_array_new();
+	struct singles singles = { .stored = single_runs };
 	unsigned other_runs = 0;
 	bool filled;
 
 	pile_init(&pile);
-	if (!program || !load_pile(&pile, program, run, &other_runs, error))
+	if (!program)
 		return NULL;
+	EACH(stored, stored, list) {
+		if (!stored->this_build && !run)
+			other_runs += stored->runs;
+		else if (!load_file(&pile, stored, profile, &singles, error))
+			return NULL;
+	}
+	/* A program that starts itself spreads one run over several files. */
+	if (pile.arena.header && (run || pile.arena.header->runs != pile.arena.header->starts)) {
+		singles.differ = false;
+		profile->run_cpu_ns = (struct counts){ 0 };
+	}
 	locator_init(&reading.locator, program->path, options->root);
 	add_modules(&reading, g_steal_pointer(&program));
 	filled = fill(&reading, path, run, other_runs, error);
@@ -193,5 +233,7 @@ struct profile *program_read(const char *path, const struct read_options *option
 	profile_charge(profile, &options->border);
 	profile_finish(profile, &options->border, options->root);
 	profile_check_sources(profile);
+	if (options->with_variation && singles.differ)
+		variation_measure(profile, path, options, single_runs);
 	return g_steal_pointer(&profile);
 }

@@ -4,16 +4,20 @@
 #include "tools/profile/border.h"
 #include "tools/read/binary.h"
 
+struct stored;
+
 struct read_options {
 	struct border border;
-	char *root; /* canonical, or NULL */
+	bool with_variation; /* read single runs too, to see how they differ */
+	char *root;	     /* canonical, or NULL */
 };
 
 /* Where one run, on its own, has left its data. */
 struct single_run {
 	const char *folder;
-	GHashTable *gcda_before; /* from gcov_snapshot */
-	uint64_t cpu_ns;	 /* as the kernel reported it */
+	GHashTable *gcda_before;     /* from gcov_snapshot */
+	uint64_t cpu_ns;	     /* as the kernel reported it */
+	const struct stored *stored; /* or else: the one recording that holds it */
 };
 
 /* Reads all runs of this build, or only `run` if that is given. The profile comes finished. */

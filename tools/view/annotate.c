@@ -105,8 +105,9 @@ static void add_line(struct table *table, struct profile *profile,
 		     const struct view_options *options, const struct excerpt *excerpt,
 		     uint32_t number, size_t indent)
 {
-	static const struct line no_line = { .figures = { UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN,
-							  UNKNOWN, 0 } };
+	static const struct line no_line = {
+		.figures = { UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, 0, { 0 } }
+	};
 	const struct line *found = file_find_line(excerpt->file, number),
 			  *line = found ? found : &no_line;
 	const struct figures *figures = &line->figures;

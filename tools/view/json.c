@@ -9,6 +9,22 @@
 #include <stdlib.h>
 #include <string.h>
 
+static void add_counts(GString *out, const char *key, const struct counts *counts)
+{
+	if (counts->length == 0)
+		return;
+	json_add_key(out, key);
+	for (uint32_t i = 0; i < counts->length; i++)
+		json_append_count(g_string_append_c(out, i ? ',' : '['), counts->values[i]);
+	g_string_append_c(out, ']');
+}
+
+static void add_spread(GString *out, const char *key, const uint64_t spread[2])
+{
+	if (spread[0] || spread[1])
+		add_counts(out, key, &(struct counts){ (uint64_t *)spread, 2 });
+}
+
 static void add_figures(GString *out, const char *runs, const struct figures *figures)
 {
 	json_add_count(out, runs, figures->runs);
@@ -18,16 +34,7 @@ static void add_figures(GString *out, const char *runs, const struct figures *fi
 	json_add_count(out, "wait_ns", figures->wait_ns);
 	if (figures->samples)
 		json_add_count(out, "samples", figures->samples);
-}
-
-static void add_counts(GString *out, const char *key, const struct counts *counts)
-{
-	if (counts->length == 0)
-		return;
-	json_add_key(out, key);
-	for (uint32_t i = 0; i < counts->length; i++)
-		json_append_count(g_string_append_c(out, i ? ',' : '['), counts->values[i]);
-	g_string_append_c(out, ']');
+	add_spread(out, "spread", figures->spread);
 }
 
 static void add_calls(GString *out, const struct line *line)
@@ -59,6 +66,8 @@ static void add_line(GString *out, const struct line *line)
 	add_figures(out, "runs", &line->figures);
 	if (line->hash)
 		add_hash(out, "hash", line->hash);
+	if (line->passes)
+		json_add_count(out, "passes", line->passes);
 	add_counts(out, "blocks", &line->blocks);
 	add_counts(out, "branches", &line->branches);
 	add_calls(out, line);
@@ -85,13 +94,20 @@ static void add_source(GString *out, const struct source *source)
 
 static void add_file(GString *out, struct file *file, const struct view_options *options)
 {
+	g_autofree char *fingerprints = NULL;
+
 	source_hash_lines(file);
+	if (file->fingerprints && g_bytes_get_size(file->fingerprints))
+		fingerprints = g_base64_encode(g_bytes_get_data(file->fingerprints, NULL),
+					       g_bytes_get_size(file->fingerprints));
 	json_append_next(out, "\n{");
 	json_add_string(out, "path", file->name);
 	json_append_next(out, "\"lines\":[");
 	EACH(line, line, file->lines)
 		add_line(out, line);
 	g_string_append_c(out, ']');
+	if (fingerprints)
+		g_string_append_printf(out, ",\n\"fingerprints\":\"%s\"", fingerprints);
 	if (options->with_source && source_of(file))
 		add_source(out, source_of(file));
 	g_string_append_c(out, '}');
@@ -117,6 +133,9 @@ static void add_functions(GString *out, const char *key, GPtrArray *functions,
 			add_figures(out, "calls", &function->figures);
 		if (function->line && function->end_line != UINT32_MAX)
 			json_add_count(out, "end_line", function->end_line);
+		if (function->hash)
+			add_hash(out, "hash", function->hash);
+		add_spread(out, "lines_spread", function->lines_spread);
 		if (function->symbol != function->name)
 			json_add_string(out, "symbol", function->symbol);
 		json_add_string(out, "module", function->module);
@@ -266,6 +285,15 @@ static void add_summary(GString *out, const struct profile *profile)
 	json_add_count(out, "runs", profile->runs);
 	json_append_next(out,
 			 profile->approximate ? "\"approximate\":true" : "\"approximate\":false");
+	add_counts(out, "run_cpu_ns", &profile->run_cpu_ns);
+	add_spread(out, "spread", profile->spread);
+	json_append_next(out, "\"counted_by\":[");
+	for (size_t i = 0; i < G_N_ELEMENTS(json_counted_by); i++)
+		if (profile->counted_by >> i & 1)
+			json_append_next(out, ""), json_append_string(out, json_counted_by[i]);
+	g_string_append_c(out, ']');
+	if (profile->time_is_plain)
+		json_add_flag(out, "time_is_plain", true);
 	if (profile->counts_apart)
 		json_append_next(out, "\"counts_apart\":true");
 	json_append_next(out, "\n\"warnings\":[");

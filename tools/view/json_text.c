@@ -5,6 +5,7 @@
 #include "tools/profile/profile.h"
 
 #include <json.h>
+#include <math.h>
 
 void json_append_string(GString *out, const char *string)
 {
@@ -50,4 +51,19 @@ void json_add_count(GString *out, const char *key, uint64_t count)
 {
 	json_add_key(out, key);
 	json_append_count(out, count);
+}
+
+void json_add_flag(GString *out, const char *key, gboolean flag)
+{
+	json_add_key(out, key);
+	g_string_append(out, flag ? "true" : "false");
+}
+
+void json_add_real(GString *out, const char *key, double value)
+{
+	json_add_key(out, key);
+	if (isfinite(value))
+		g_string_append_printf(out, value == floor(value) ? "%.0f" : "%.12g", value);
+	else
+		g_string_append(out, "null");
 }

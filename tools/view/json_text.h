@@ -18,3 +18,7 @@ void json_append_next(GString *out, const char *text);
 void json_add_key(GString *out, const char *key);
 void json_add_string(GString *out, const char *key, const char *string);
 void json_add_count(GString *out, const char *key, uint64_t count);
+void json_add_flag(GString *out, const char *key, gboolean flag);
+
+/* NAN gives null. */
+void json_add_real(GString *out, const char *key, double value);

@@ -129,6 +129,21 @@ static char *costly_header_folder(const struct profile *profile)
 	return best;
 }
 
+/* gcov counts about every other block, at about a cycle each. */
+static bool is_distorted(const struct profile *profile)
+{
+	double counters_ns = (double)time_in_counters(profile);
+
+	EACH(file, file, profile->files)
+		EACH(line, line, file->lines)
+			for (uint32_t i = 0;
+			     i < line->blocks.length && profile->counted_by & COUNTED_BY_GCOV; i++)
+				counters_ns += 0.15 * (double)line->blocks.values[i];
+	return profile->sampled && !profile->time_is_plain &&
+	       profile->totals.samples >= FEW_SAMPLES &&
+	       counters_ns > 0.2 * (double)profile->totals.cpu_ns;
+}
+
 void summary_print_hints(GString *out, const struct profile *profile,
 			 const struct view_options *options)
 {
@@ -136,8 +151,15 @@ void summary_print_hints(GString *out, const struct profile *profile,
 	g_autofree char *quoted = folder ? g_shell_quote(folder) : NULL;
 	bool few = profile->sampled && profile->totals.samples < FEW_SAMPLES;
 
-	if (profile->hints->len || few || folder)
+	bool distorted = is_distorted(profile);
+
+	if (profile->hints->len || few || folder || distorted)
 		g_string_append_c(out, '\n');
+	if (distorted)
+		paragraph(
+			out, options, STYLE_FAINT,
+			"Counters may slow the busiest lines. For true times, record a plain build "
+			"too, and use `linecost merge --time-from PLAIN.json COUNTED.json`.");
 	if (few)
 		paragraph(out, options, STYLE_FAINT,
 			  "Few samples, so costs are rough: give the program more work, or run it "
