@@ -15,6 +15,9 @@
 /* The name under which the time of linecost's own counters stands. */
 #define COUNTERS_FUNCTION "[counters]"
 
+/* The name under which a line counts its calls through pointers. */
+#define INDIRECT_FUNCTION "[indirect]"
+
 /* Adds two figures of which either may be unknown, and never wraps. */
 static inline uint64_t known_sum(uint64_t left, uint64_t right)
 {

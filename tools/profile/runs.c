@@ -291,7 +291,7 @@ static void add_calls(struct profile *profile, const struct flow *flow, struct f
 
 		if (file && call->place.line)
 			profile_add_call(profile, profile_line(profile, file, call->place.line),
-					 *call->symbol ? call->symbol : "[indirect]",
+					 *call->symbol ? call->symbol : INDIRECT_FUNCTION,
 					 (uint64_t)flow->blocks[call->place.block]);
 	}
 }
