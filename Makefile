@@ -17,7 +17,7 @@ PACKAGES = glib-2.0 libdw libelf json-c
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat-security -Wundef
 BASE_FLAGS = -std=gnu11 -D_GNU_SOURCE -I. $(WARNINGS)
 # Expanded late, so that `make deps` can install the packages first.
-TOOL_CPPFLAGS = -DLINECOST_VERSION='"$(VERSION)"' -DLINECOST_CLANG_WRAP='"$(CLANG_WRAP)"' \
+TOOL_CPPFLAGS = -I$(BUILD)/generated -DLINECOST_VERSION='"$(VERSION)"' -DLINECOST_CLANG_WRAP='"$(CLANG_WRAP)"' \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES)))
 TOOL_LIBS = $(shell pkg-config --libs $(PACKAGES)) -l:libsupc++.a -lm
 # No debug information, so that a static runtime is never taken for the user's code; no calls that
@@ -51,6 +51,14 @@ $(BUILD)/guest/%.o: %.c Makefile | $(AFTER_DEPS)
 $(BUILD)/host/%.o: %.c Makefile | $(AFTER_DEPS)
 	@mkdir -p $(@D)
 	$(CC) $(BASE_FLAGS) $(TOOL_CPPFLAGS) $(CPPFLAGS) $(CFLAGS) $(TOOL_FLAGS) $(WERROR) -MMD -c $< -o $@
+
+GENERATED = $(BUILD)/generated/syscall_names.h
+$(TOOL_OBJECTS): | $(GENERATED)
+
+$(BUILD)/generated/syscall_names.h: Makefile | $(AFTER_DEPS)
+	@mkdir -p $(@D)
+	$(CC) -E -dM -include asm/unistd.h -x c /dev/null | \
+		sed -n 's/^#define __NR_\([a-z0-9_]*\) \([0-9]*\)$$/[\2] = "\1",/p' >$@
 
 $(BUILD)/bin/linecost: $(TOOL_OBJECTS)
 	@mkdir -p $(@D)

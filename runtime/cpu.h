@@ -38,6 +38,13 @@ bool cpu_at_syscall(const ucontext_t *context);
 /* Steps to the caller of a function that has not touched the stack, such as a PLT stub. */
 bool cpu_step_out_of_stub(struct cpu_registers *registers);
 
+/* The least distance from the stack pointer up to the frame pointer, as the prologue of the
+ * function at `start` sets it. It reads no more than `size_bytes` there. */
+size_t cpu_frame_bytes(uintptr_t start, size_t size_bytes);
+
+/* Whether the eight bytes before `address` end in a call. They must be readable. */
+bool cpu_follows_call(uintptr_t address);
+
 /* Where in the address space threads' counters can go, in order of preference. */
 enum { CPU_COUNTER_REGIONS = 3 };
 

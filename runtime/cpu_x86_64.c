@@ -37,6 +37,45 @@ bool cpu_step_out_of_stub(struct cpu_registers *registers)
 	return true;
 }
 
+size_t cpu_frame_bytes(uintptr_t start, size_t size_bytes)
+{
+	enum { LONGEST = 7 };
+	const uint8_t *at = (const uint8_t *)start, *end = at + size_bytes;
+	size_t bytes = 0;
+
+	if (size_bytes > LONGEST && bytes_equal(at, "\xf3\x0f\x1e\xfa", 4)) /* endbr64 */
+		at += 4;
+	if (end - at < LONGEST ||
+	    !bytes_equal(at, "\x55\x48\x89\xe5", 4)) /* push %rbp; mov %rsp, %rbp */
+		return 0;
+	for (at += 4; end - at >= LONGEST;) {
+		uint32_t operand = 0;
+
+		if (at[at[0] == 0x41] >> 3 == 0x50 >> 3) { /* push */
+			at += 1 + (at[0] == 0x41);
+			operand = sizeof(uintptr_t);
+		} else if (at[0] == 0x48 && (at[1] == 0x83 || at[1] == 0x81) &&
+			   at[2] == 0xec) { /* sub */
+			bytes_copy(&operand, at + 3, at[1] == 0x81 ? 4 : 1);
+			at += at[1] == 0x81 ? 7 : 4;
+		} else {
+			break;
+		}
+		bytes += operand;
+	}
+	return bytes;
+}
+
+bool cpu_follows_call(uintptr_t address)
+{
+	const uint8_t *code = (const uint8_t *)address;
+	bool indirect = false;
+
+	for (int length = 2; length <= 7; length++)
+		indirect |= code[-length] == 0xff && (code[1 - length] & 0x38) == 0x10;
+	return code[-5] == 0xe8 || indirect;
+}
+
 /* Position-independent modules lie near the top of the address space, with room below. Others lie
  * at the bottom, and then the gap under the stack must do for the libraries; or, if a sanitizer
  * has taken all that, the middle. */

@@ -333,5 +333,6 @@ bool eh_frame_find_row(struct eh_frame *frames, uintptr_t pc, struct eh_row *row
 	if (!run_until(&machine, function.own_rules, pc))
 		return false;
 	*row = machine.row;
+	row->into_function = (uint32_t)(pc - function.pc);
 	return true;
 }

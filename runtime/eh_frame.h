@@ -35,6 +35,7 @@ enum eh_rule {
 /* The rules at one instruction. It holds no pointer, so it stays good if the file moves. */
 struct eh_row {
 	int32_t frame_value;	/* an offset, or an expression if there is no register */
+	uint32_t into_function; /* how far the instruction is from its function's start */
 	uint8_t frame_register; /* CPU_REGISTERS for none */
 	bool signal_frame;
 	uint8_t rule[CPU_REGISTERS];

@@ -130,6 +130,9 @@ struct recording_tally {
 
 enum tally_kind { TALLY_USER, TALLY_KERNEL, TALLY_WAIT };
 
+/* In place of a system call's number, for a thread that is blocked in a page fault. */
+enum { TALLY_NO_CALL = 0xffff };
+
 enum { FRAME_MODULE_SHIFT = 48, FRAME_MODULE_TALLY = 0xffff };
 /* Marks an address that lies in a call instruction: the return address less one. */
 #define FRAME_IN_CALL (UINT64_C(1) << 47)
@@ -146,7 +149,7 @@ static inline uint32_t frame_module(uint64_t key)
 	return (uint32_t)(key >> FRAME_MODULE_SHIFT);
 }
 
-/* `detail` says what a waiting thread was blocked in. */
+/* `detail` is the system call that a waiting thread was blocked in. */
 static inline uint64_t tally_key(enum tally_kind kind, uint16_t thread, uint16_t detail)
 {
 	return frame_key(FRAME_MODULE_TALLY,

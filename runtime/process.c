@@ -43,7 +43,8 @@ bool process_has_ended(void)
 
 static void checkpoint(void)
 {
-	uint64_t now_ns = sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+	uint64_t own_ns = watcher_cpu_ns(),
+		 now_ns = sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - own_ns;
 
 	gcov_checkpoint();
 	if (now_ns > cpu_seen_ns) {
@@ -64,7 +65,7 @@ void process_checkpoint(void)
 static bool had_unseen_threads(void)
 {
 	uint64_t all_ns = cpu_seen_ns - cpu_at_start_ns;
-	uint64_t known_ns = sampler_covered_ns() - covered_at_start_ns + watcher_cpu_ns();
+	uint64_t known_ns = sampler_covered_ns() - covered_at_start_ns;
 
 	return all_ns >
 	       known_ns + all_ns / 50 + (4 + (uint64_t)thread_count_started() / 4) * NS_PER_MS;
@@ -283,6 +284,7 @@ static void start(void)
 	begin_process();
 	thread_adopt_first();
 	relay_start();
+	waits_setup();
 }
 
 void linecost_start(void)

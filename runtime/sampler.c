@@ -103,19 +103,24 @@ uint64_t sampler_covered_ns(void)
 	return load(&covered_ns);
 }
 
-/* Signal-safe. A thread gets its record at its first sample, and another if it is renamed. */
-static void name_thread(struct sampler *sampler, int tid)
+void sampler_name_thread(struct sampler *sampler, int tid, const char *name)
 {
-	char name[17] = "";
 	uint32_t hash = 1;
-
-	sys(prctl, PR_GET_NAME, name);
 	for (const char *at = name; *at; at++)
 		hash = hash * 131 + (unsigned char)*at;
 	if (hash != sampler->name_hash)
 		sampler->thread_number =
 			arena_thread(&recording, (uint32_t)sys(getpid), (uint32_t)tid, name);
 	sampler->name_hash = hash;
+}
+
+/* Signal-safe. */
+static void name_thread(struct sampler *sampler, int tid)
+{
+	char name[17] = "";
+
+	sys(prctl, PR_GET_NAME, name);
+	sampler_name_thread(sampler, tid, name);
 }
 
 /* On a busy machine a short thread tends to start just after a tick and end before the next. So the
@@ -392,13 +397,9 @@ static bool is_using_cpu(const struct thread *thread)
 
 bool sampler_finds_busy(struct thread *thread)
 {
-	char path[64], stat[128];
-	struct text text = TEXT_IN(path);
+	char stat[128];
 
-	text_add(&text, "/proc/self/task/");
-	text_add_number(&text, (uint64_t)thread->tid);
-	text_add(&text, "/stat");
-	if (!sys_read_file(path, stat, sizeof(stat)))
+	if (!sys_read_thread_file(thread->tid, "stat", stat, sizeof(stat)))
 		return load(&thread->running) && is_using_cpu(thread);
 	return *sys_stat_fields(stat) == 'R' && !sampler_ask(thread);
 }

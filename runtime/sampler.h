@@ -42,6 +42,9 @@ void sampler_leave_debt(const struct thread *thread);
 /* In the child of a fork. */
 void sampler_forget_debts(void);
 
+/* Signal-safe. A thread gets its record at its first sample, and another if it is renamed. */
+void sampler_name_thread(struct sampler *sampler, int tid, const char *name);
+
 /* Signal-safe. Books the CPU time that thread `tid` has used since the last call. */
 void sampler_cover(struct sampler *sampler, int tid);
 

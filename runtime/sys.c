@@ -73,6 +73,18 @@ bool sys_read_file(const char *path, char *buffer, size_t size_bytes)
 	return got > 0;
 }
 
+bool sys_read_thread_file(int tid, const char *name, char *buffer, size_t size_bytes)
+{
+	char path[64];
+	struct text text = TEXT_IN(path);
+
+	text_add(&text, "/proc/self/task/");
+	text_add_number(&text, (uint64_t)tid);
+	text_add(&text, "/");
+	text_add(&text, name);
+	return sys_read_file(path, buffer, size_bytes);
+}
+
 const char *sys_stat_fields(const char *stat)
 {
 	const char *fields = "";

@@ -75,6 +75,9 @@ bool sys_readable(uintptr_t address);
 /* Reads the start of a file as a string. Returns false, with an empty string, on failure. */
 bool sys_read_file(const char *path, char *buffer, size_t size_bytes);
 
+/* The same for a file in /proc about a thread of this process. */
+bool sys_read_thread_file(int tid, const char *name, char *buffer, size_t size_bytes);
+
 /* Returns what follows the name in the text of a /proc stat file: "S 1234 ...". */
 const char *sys_stat_fields(const char *stat);
 

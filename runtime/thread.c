@@ -90,6 +90,7 @@ static void enter(struct thread *thread)
 	sys(sigaltstack, 0, &thread->program_stack);
 	if (thread->program_stack.ss_flags & SS_DISABLE)
 		use_own_stack(thread);
+	thread->last_wait.node = NULL;
 	self = thread;
 	pthread_setspecific(exit_key, thread);
 	sampler_start(&thread->sampler);

@@ -3,6 +3,7 @@
 
 #include "sampler.h"
 #include "unwind.h"
+#include "waits.h"
 
 #include <signal.h>
 
@@ -17,6 +18,7 @@ struct thread {
 	intptr_t counter_offset; /* see counters.h */
 	stack_t program_stack;	 /* the alternate stack that the program believes it has */
 	struct sampler sampler;
+	struct last_wait last_wait;
 	struct unwinder unwinder;
 	/* The runtime's own alternate stack lies below this struct, and its working stack here. */
 	_Alignas(16) char work_stack[16384];

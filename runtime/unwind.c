@@ -35,6 +35,27 @@ static const struct eh_row *find_row(struct unwinder *unwinder, const struct mod
 	return &cached->row;
 }
 
+/* /proc gives no frame pointer for a blocked thread. It lies just below the first return address
+ * above the function's own variables. */
+static void guess_frame_pointer(struct unwinder *unwinder, struct cpu_registers *registers,
+				uintptr_t pc, const struct eh_row *row, struct stack_reader *stack)
+{
+	enum { MAX_SEARCH_BYTES = 1 << 17, FRAME_ALIGNMENT = 16 };
+	uintptr_t first = registers->value[CPU_SP] +
+			  cpu_frame_bytes(pc - row->into_function, row->into_function),
+		  caller;
+
+	for (uintptr_t at = ROUND_UP(first, FRAME_ALIGNMENT);
+	     at < first + MAX_SEARCH_BYTES && stack_read(stack, at + sizeof(at), &caller);
+	     at += FRAME_ALIGNMENT) {
+		if (module_find(&unwinder->modules, caller) &&
+		    sys_readable(caller - sizeof(caller)) && cpu_follows_call(caller)) {
+			registers->value[CPU_FP] = at;
+			return;
+		}
+	}
+}
+
 static void walk(struct unwinder *unwinder, struct cpu_registers *registers)
 {
 	const struct module *module = NULL;
@@ -56,6 +77,13 @@ static void walk(struct unwinder *unwinder, struct cpu_registers *registers)
 		key = frame_key(module->number, pc - module->bias);
 		push_frame(unwinder, key | (in_call ? FRAME_IN_CALL : 0));
 		row = find_row(unwinder, module, key, pc);
+		if (row && row->frame_register == CPU_FP && !registers->value[CPU_FP]) {
+			guess_frame_pointer(unwinder, registers, pc, row, &stack);
+			module = module_find(&unwinder->modules,
+					     pc); /* the search may have evicted it */
+			if (!module)
+				return;
+		}
 		if (row ? !eh_frame_step(&module->frames, row, registers, &stack) :
 			  step > 0 || !cpu_step_out_of_stub(registers))
 			return;

@@ -3,9 +3,11 @@
 
 #include "process.h"
 #include "sys.h"
+#include "waits.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/close_range.h>
 #include <linux/futex.h>
 #include <sched.h>
 #include <sys/prctl.h>
@@ -43,13 +45,26 @@ static void end_like_main_thread(void)
 
 static void watch(void)
 {
-	struct timespec pause = sys_timespec(CHECKPOINT_NS);
+	uint64_t last_ns = sys_clock_ns(CLOCK_MONOTONIC), checkpoint_ns = last_ns + CHECKPOINT_NS;
 
 	sys(prctl, PR_SET_NAME, "linecost");
+	/* It then opens files all the time, which must not take the program's descriptors. */
+	if (waits_interval_ns())
+		sys(close_range, 0, UINT32_MAX, CLOSE_RANGE_UNSHARE);
 	for (;;) {
+		uint64_t interval_ns = waits_interval_ns(), now_ns;
+		struct timespec pause = sys_timespec(interval_ns ? interval_ns : CHECKPOINT_NS);
+
 		sys(futex, &stopping, FUTEX_WAIT_PRIVATE, 0, &pause);
 		if (load(&stopping))
 			return;
+		now_ns = sys_clock_ns(CLOCK_MONOTONIC);
+		if (interval_ns)
+			waits_sample(now_ns - last_ns);
+		last_ns = now_ns;
+		if (now_ns < checkpoint_ns)
+			continue;
+		checkpoint_ns = now_ns + CHECKPOINT_NS;
 		process_checkpoint();
 		if (is_last_thread())
 			end_like_main_thread();

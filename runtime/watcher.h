@@ -2,7 +2,7 @@
  *
  * A timer's signal would interrupt the program's system calls, so it has to be a thread. libc does
  * not know of it: a single-threaded program keeps its lock-free malloc and stdio. It runs only in
- * programs that have gcov's counters.
+ * programs that have gcov's counters, and to sample waits (waits.h).
  */
 #pragma once
 

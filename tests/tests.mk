@@ -35,7 +35,7 @@ lint-scripts: | $(AFTER_DEPS)
 	shellcheck -e SC2086 $(filter tests/cases/%.sh,$(SHELL_SCRIPTS))
 	pyflakes3 $(PYTHON_SCRIPTS)
 
-$(BUILD)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(FORMATTED)) | $(AFTER_DEPS)
+$(BUILD)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(FORMATTED)) | $(GENERATED)
 	@echo clang-tidy $<
 	@clang-tidy --quiet $< -- $(BASE_FLAGS) $(TOOL_CPPFLAGS) -fno-caret-diagnostics
 	@mkdir -p $(@D) && touch $@

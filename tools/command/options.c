@@ -31,7 +31,8 @@ static gboolean take_sort(const char *option, const char *value, void *data, GEr
 					     [SORT_TOTAL] = "total",
 					     [SORT_RUNS] = "runs",
 					     [SORT_PER_RUN] = "per-run",
-					     [SORT_INSTRUCTIONS] = "instructions" };
+					     [SORT_INSTRUCTIONS] = "instructions",
+					     [SORT_WAIT] = "wait" };
 	g_autoptr(GString) known = g_string_new(NULL);
 
 	for (enum sort_key key = SORT_COST; key < G_N_ELEMENTS(names); key++) {
@@ -74,7 +75,7 @@ static void add_shared_entries(GOptionGroup *group, struct options *options,
 	};
 	const GOptionEntry shown[] = {
 		{ "sort", 's', CALLBACK(take_sort),
-		  "Rank by cost, total, runs, per-run or instructions", "KEY" },
+		  "Rank by cost, total, runs, per-run, instructions or wait", "KEY" },
 		{ "functions", 0, 0, G_OPTION_ARG_INT, &view->functions, "Annotate N functions (3)",
 		  "N" },
 		{ "blocks", 0, 0, G_OPTION_ARG_NONE, &view->blocks, "Show basic blocks' counts",

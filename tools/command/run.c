@@ -9,6 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
+static gboolean wall;
+
 /* Sanitizers' libraries insist on coming first. */
 static char *preload_list(const struct binary *program, const char *runtime)
 {
@@ -39,6 +41,8 @@ static char **environment_for(const struct binary *program, const char *scratch,
 		list = preload_list(program, runtime);
 		environment = g_environ_setenv(environment, "LD_PRELOAD", list, true);
 	}
+	if (wall)
+		environment = g_environ_setenv(environment, "LINECOST_WALL", "1", true);
 	return g_environ_setenv(g_steal_pointer(&environment), "LINECOST_DIR", scratch, true);
 }
 
@@ -95,8 +99,15 @@ const struct command command_run = {
 		"\n"
 		"Examples:\n"
 		"  linecost run ./prog input.txt\n"
+		"  linecost run --wall ./server\n"
 		"  linecost run --format json -o profile.json ./prog input.txt",
 	.groups = OPTIONS_OUTPUT | OPTIONS_READ | OPTIONS_VIEW | OPTIONS_STOP_AT_FIRST,
+	.entries =
+		(const GOptionEntry[]){
+			{ "wall", 0, 0, G_OPTION_ARG_NONE, &wall,
+			  "Add the time that threads spend blocked", NULL },
+			G_OPTION_ENTRY_NULL,
+		},
 	.least_arguments = 1,
 	.most_arguments = G_MAXUINT,
 	.trouble = EXIT_OWN_FAILURE,

@@ -49,6 +49,34 @@ bool code_follows_counter(const struct binary *binary, uint64_t address)
 	return relative_target(binary, address - 8, "\x65\x48\xff\x05") != 0;
 }
 
+int code_syscall_before(const struct binary *binary, uint64_t address)
+{
+	enum { WINDOW = 24 };
+	size_t size_bytes;
+	const uint8_t *code = binary_bytes_at(binary, address - WINDOW, &size_bytes);
+
+	if (size_bytes < WINDOW || code[WINDOW - 2] != 0x0f || code[WINDOW - 1] != 0x05)
+		return CODE_NO_SYSCALL;
+	for (const uint8_t *end = code + WINDOW - 2; end >= code + 5; end--) {
+		if (end[-5] == 0xb8 && end[-3] <= 1 && !end[-2] && !end[-1]) /* mov $number, %eax */
+			return end[-4] | end[-3] << 8;
+		if (end[-2] == 0x31 && end[-1] == 0xc0) /* xor %eax, %eax */
+			return 0;
+		if (end[-2] == 0x89 && (end[-1] & 0xc7) == 0xc0) /* from another register */
+			break;
+	}
+	return CODE_SOME_SYSCALL;
+}
+
+const char *code_syscall_name(int number)
+{
+	static const char *const names[] = {
+#include "syscall_names.h"
+	};
+
+	return number >= 0 && (size_t)number < G_N_ELEMENTS(names) ? names[number] : NULL;
+}
+
 size_t code_atomic_increments(const struct binary *binary)
 {
 	GElf_Shdr header;

@@ -184,7 +184,8 @@ static bool fill(struct reading *reading, const char *path, const struct single_
 			     refuse_no_runs(path, main->binary, other_runs, error);
 	if (header || run)
 		profile->runs = run ? 1 : MAX(header->runs, 1);
-	if (header && run)
+	/* With --wall, the kernel's figure includes our own watching. */
+	if (header && run && !profile->waits_sampled)
 		profile->totals.cpu_ns = MAX(profile->totals.cpu_ns, run->cpu_ns);
 	caveats_add(reading);
 	if (other_runs)

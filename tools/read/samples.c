@@ -59,8 +59,9 @@ void samples_resolve_sites(struct reading *reading)
 /* What a node of the pile became. */
 struct step {
 	struct stack *stack;
-	const char *callee; /* the imported function that it calls, if it is such a call */
-	bool in_counter;    /* a sample here has just waited for one of our counters */
+	const char *callee;    /* the imported function that it calls, if it is such a call */
+	const char *in_kernel; /* what a sample of kernel time here was spent on */
+	bool in_counter;       /* a sample here has just waited for one of our counters */
 };
 
 struct converting {
@@ -71,14 +72,54 @@ struct converting {
 	uint64_t sampled_ns, samples;
 };
 
-static void add_tally(struct converting *converting, struct stack *stack,
+/* It has no caller, so that no line is charged with it. */
+static struct stack *counters_stack(struct profile *profile)
+{
+	struct function *function = profile_function(profile, "linecost", NULL, COUNTERS_FUNCTION);
+
+	function->foreign = true;
+	return profile_stack(profile, &(struct stack){ .function = function });
+}
+
+#define PAGE_FAULTS "[page faults]"
+
+static const char *name_wait(uint16_t call)
+{
+	return call == TALLY_NO_CALL ? PAGE_FAULTS : code_syscall_name(call) ?: "[unknown call]";
+}
+
+/* Where the code does not tell the call's number, the function that made it will do. */
+static const char *name_kernel_time(const struct module *module, uint64_t address,
+				    const struct stack *stack)
+{
+	int call = module && module->binary ? code_syscall_before(module->binary, address) :
+					      CODE_SOME_SYSCALL;
+
+	while (stack->caller && stack->caller->function->module == stack->function->module &&
+	       !stack->caller->file)
+		stack = stack->caller;
+	return call == CODE_NO_SYSCALL ? PAGE_FAULTS :
+	       code_syscall_name(call) ?:
+					 stack->function->name;
+}
+
+static void add_tally(struct converting *converting, const struct step *step,
 		      const struct recording_tally *from)
 {
+	enum tally_kind kind = (uint8_t)(from->node.key >> 32);
+	struct stack *stack = step->in_counter && kind == TALLY_USER ?
+				      counters_stack(converting->reading->profile) :
+				      step->stack;
 	struct tally tally = {
 		.stack = stack,
 		.thread = g_hash_table_lookup(converting->threads,
 					      GUINT_TO_POINTER((uint16_t)from->node.key)),
-		.kind = (uint8_t)(from->node.key >> 32) == TALLY_USER ? TIME_USER : TIME_KERNEL,
+		.kind = kind == TALLY_USER ? TIME_USER :
+			kind == TALLY_WAIT ? TIME_WAIT :
+					     TIME_KERNEL,
+		.cause = kind == TALLY_USER ? NULL :
+			 kind == TALLY_WAIT ? name_wait((uint16_t)(from->node.key >> 16)) :
+					      step->in_kernel,
 		.ns = MIN(from->ns, INT64_MAX),
 		.samples = MIN(from->samples, INT64_MAX),
 	};
@@ -90,18 +131,11 @@ static void add_tally(struct converting *converting, struct stack *stack,
 			converting->reading->profile,
 			&(struct thread){ .process = converting->reading->profile->program,
 					  .name = "[other threads]" });
+	profile_add_tally(converting->reading->profile, &tally);
+	if (tally.kind == TIME_WAIT)
+		return;
 	converting->sampled_ns = known_sum(converting->sampled_ns, tally.ns);
 	converting->samples = known_sum(converting->samples, tally.samples);
-	profile_add_tally(converting->reading->profile, &tally);
-}
-
-/* It has no caller, so that no line is charged with it. */
-static struct stack *counters_stack(struct profile *profile)
-{
-	struct function *function = profile_function(profile, "linecost", NULL, COUNTERS_FUNCTION);
-
-	function->foreign = true;
-	return profile_stack(profile, &(struct stack){ .function = function });
 }
 
 static void *add_node(void *data, void *caller, const struct recording_node *node)
@@ -114,10 +148,7 @@ static void *add_node(void *data, void *caller, const struct recording_node *nod
 	struct step *step;
 
 	if (frame_module(node->key) == FRAME_MODULE_TALLY) {
-		add_tally(converting,
-			  before->in_counter ? counters_stack(converting->reading->profile) :
-					       before->stack,
-			  (const struct recording_tally *)node);
+		add_tally(converting, before, (const struct recording_tally *)node);
 		return NULL;
 	}
 	if (module)
@@ -130,6 +161,8 @@ static void *add_node(void *data, void *caller, const struct recording_node *nod
 		step->callee = module_import(module, code_call_slot(module->binary, address + 1));
 	else if (module && module->spans)
 		step->in_counter = code_follows_counter(module->binary, address);
+	if (!(node->key & FRAME_IN_CALL))
+		step->in_kernel = name_kernel_time(module, address, step->stack);
 	return step;
 }
 
@@ -163,7 +196,8 @@ static void scale_to_clock(const struct converting *converting, uint64_t covered
 	double scale = MIN((double)covered_ns / (double)MAX(converting->sampled_ns, 1), most);
 
 	EACH(tally, tally, converting->reading->profile->tallies)
-		tally->ns = (uint64_t)MIN((double)tally->ns * scale, 0x1p62);
+		if (tally->kind != TIME_WAIT)
+			tally->ns = (uint64_t)MIN((double)tally->ns * scale, 0x1p62);
 }
 
 void samples_add_stacks(struct reading *reading)
@@ -181,5 +215,6 @@ void samples_add_stacks(struct reading *reading)
 	scale_to_clock(&converting, header->covered_ns);
 	frames_clear(&converting.frames);
 	reading->profile->totals.cpu_ns = MIN(header->cpu_ns, INT64_MAX);
+	reading->profile->waits_sampled = header->flags & RECORDING_WALL;
 	reading->profile->sampled = header->flags & RECORDING_SAMPLED;
 }

@@ -116,6 +116,9 @@ static void add_line(struct table *table, struct profile *profile,
 
 	cell_share(table, profile, figures->cost_ns);
 	cell_share(table, profile, figures->total_ns == figures->cost_ns ? 0 : figures->total_ns);
+	table_text(table, STYLE_NOTE,
+		   known_or_zero(figures->wait_ns) ? figure_time((double)figures->wait_ns).text :
+						     "");
 	if (figures->runs == 0)
 		table_text(table, STYLE_FAINT, line_is_merged(line) ? "merged*" : "#####");
 	else
@@ -179,6 +182,7 @@ void annotate(GString *out, struct profile *profile, const struct view_options *
 
 	table_column(table, "cost", 0);
 	table_column(table, "total", 0);
+	table_column(table, "wait", 0);
 	table_column(table, "runs", 0);
 	table_column(table, "per run", 0);
 	columns_instructions(table);

@@ -27,6 +27,8 @@ double rank_value(const struct profile *profile, const struct figures *figures, 
 		return runs;
 	case SORT_INSTRUCTIONS:
 		return (double)known_or_zero(figures->instructions);
+	case SORT_WAIT:
+		return (double)known_or_zero(figures->wait_ns);
 	case SORT_PER_RUN:
 		return runs > 0 && !profile->counts_apart ? cost_ns / runs : 0;
 	default:

@@ -6,6 +6,7 @@
 #include "tools/view/annotate.h"
 #include "tools/view/rank.h"
 #include "tools/view/summary.h"
+#include "tools/view/waits.h"
 
 /* A longer function is shown only around its highest lines. */
 enum { SHORT_FUNCTION_LINES = 24, LINES_PER_FUNCTION = 6 };
@@ -175,6 +176,7 @@ void view_text(GString *out, struct profile *profile, const struct view_options 
 	else
 		paragraph(out, options, STYLE_PLAIN,
 			  "Nothing to rank: none of your lines has that figure.");
+	waits_print(out, profile, options);
 	if (lines->len && options->functions)
 		print_sources(out, profile, options, ranking.key);
 	annotate_footnote(out, options);

@@ -3,7 +3,15 @@
 
 #include "tools/profile/profile.h"
 
-enum sort_key { SORT_DEFAULT, SORT_COST, SORT_TOTAL, SORT_RUNS, SORT_PER_RUN, SORT_INSTRUCTIONS };
+enum sort_key {
+	SORT_DEFAULT,
+	SORT_COST,
+	SORT_TOTAL,
+	SORT_RUNS,
+	SORT_PER_RUN,
+	SORT_INSTRUCTIONS,
+	SORT_WAIT
+};
 
 struct view_options {
 	enum sort_key sort;
