@@ -83,6 +83,12 @@ void text_append_cut(GString *out, const char *text, int width)
 	g_string_append(out, "…");
 }
 
+void text_append_one_line(GString *out, const char *text, const char *also)
+{
+	for (; *text; text++)
+		g_string_append_c(out, g_ascii_iscntrl(*text) || strchr(also, *text) ? '?' : *text);
+}
+
 /* Exports print millions of numbers, and printf would be most of their time. */
 void text_append_number(GString *out, uint64_t number)
 {

@@ -15,6 +15,10 @@ int text_width(const char *text);
 /* Appends printable text, cut to `width` columns with an ellipsis if it is wider. */
 void text_append_cut(GString *out, const char *text, int width);
 
+/* Appends the bytes as they are, but for control characters and those in `also`, which become "?".
+ */
+void text_append_one_line(GString *out, const char *text, const char *also);
+
 void text_append_number(GString *out, uint64_t number);
 
 /* A figure as text, by value so that it can be used within a call. */

@@ -2,6 +2,7 @@
 #include "tools/base/fail.h"
 #include "tools/base/files.h"
 #include "tools/command/command.h"
+#include "tools/profile/finish.h"
 
 #include <string.h>
 #include <sys/ioctl.h>
@@ -9,14 +10,37 @@
 
 enum { ASSUMED_WIDTH = 80 };
 
+/* An empty file would pass for a program in which nothing ran. */
+static bool has_runs(const struct profile *profile, GError **error)
+{
+	return coverage_of(profile).lines.all ||
+	       fail(error,
+		    "%s has no counts of lines, which this format is made of; build it with "
+		    "`linecost cc`",
+		    profile->program);
+}
+
+static bool has_stacks(const struct profile *profile, GError **error)
+{
+	return profile->sampled ||
+	       fail(error,
+		    "%s has no time, which this format is made of; record it with `linecost run`",
+		    profile->program);
+}
+
 static const struct format {
 	const char *name;
 	view_function *view; /* NULL for the listing, which is many files */
 	bool shows_warnings;
+	bool (*check)(const struct profile *profile, GError **error); /* may be NULL */
 } formats[] = {
-	{ "text", view_text, true },
-	{ "listing", NULL, false },
-	{ "json", view_json, false },
+	{ "text", view_text, true, NULL },
+	{ "listing", NULL, false, NULL },
+	{ "json", view_json, false, NULL },
+	{ "lcov", view_lcov, false, has_runs },
+	{ "cobertura", view_cobertura, false, has_runs },
+	{ "callgrind", view_callgrind, false, NULL },
+	{ "folded", view_folded, false, has_stacks },
 };
 
 void output_prepare(struct options *options, int fd)
@@ -98,7 +122,8 @@ bool output_report(struct options *options, int fd, struct profile *profile, GEr
 	const struct format *format = find_format(options, error);
 	g_autoptr(GString) text = g_string_new(NULL);
 
-	if (!format || !output_spares_sources(options, profile, error))
+	if (!format || !output_spares_sources(options, profile, error) ||
+	    (format->check && !format->check(profile, error)))
 		return false;
 	output_prepare(options, fd);
 	/* Under `run` the report itself may go to stderr, and must stay whole. */

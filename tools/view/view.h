@@ -25,7 +25,7 @@ struct view_options {
 typedef void view_function(GString *out, struct profile *profile,
 			   const struct view_options *options);
 
-view_function view_text, view_json;
+view_function view_text, view_json, view_lcov, view_cobertura, view_callgrind, view_folded;
 
 /* Writes one annotated file for each source. */
 bool view_listing(const char *folder, struct profile *profile, const struct view_options *options,
