@@ -132,6 +132,9 @@ bool output_report(struct options *options, int fd, struct profile *profile, GEr
 			say("%s", (char *)profile->warnings->pdata[i]);
 	if (!format->view)
 		return view_listing(options->output, profile, &options->view, error);
-	format->view(text, profile, &options->view);
+	if (format->view == view_text && profile->system.window_ns)
+		view_system(text, profile, &options->view);
+	else
+		format->view(text, profile, &options->view);
 	return output_write(options, fd, text, error);
 }

@@ -138,6 +138,16 @@ enum counted_by {
 	COUNTED_BY_ASSEMBLY = 1 << 2
 };
 
+enum system_detail { DETAIL_PROCESS, DETAIL_THREAD, DETAIL_FUNCTION, DETAIL_LINE };
+
+/* What `linecost system` adds; see system.h. In any other profile window_ns is 0. */
+struct system {
+	uint64_t window_ns, cpus, idle_ns, lost_samples;
+	enum system_detail detail;
+	bool narrowed; /* to chosen processes */
+	bool has_kernel, has_interrupts;
+};
+
 struct profile {
 	const char *program, *root;
 	uint64_t runs;
@@ -151,6 +161,7 @@ struct profile {
 	GPtrArray *warnings; /* about the figures */
 	GPtrArray *hints;    /* about how to get more */
 	struct totals totals;
+	struct system system;
 
 	/* After profile_finish: the user's only, sorted by name. */
 	GPtrArray *files, *functions;

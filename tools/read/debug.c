@@ -67,6 +67,14 @@ const char *debug_section(struct debug *debug, const char *name, size_t *size_by
 	return data ? data->d_buf : NULL;
 }
 
+int sites_compare(const void *left, const void *right)
+{
+	uint64_t a = ((const struct site *)left)->address,
+		 b = ((const struct site *)right)->address;
+
+	return (a > b) - (a < b);
+}
+
 struct site *sites_from(struct site *sites, size_t count, uint64_t address)
 {
 	while (count) {

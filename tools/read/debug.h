@@ -41,5 +41,8 @@ const char *debug_section(struct debug *debug, const char *name, size_t *size_by
 void debug_find_symbols(struct debug *debug, struct site *sites, size_t count);
 void debug_find_lines(struct debug *debug, struct site *sites, size_t count);
 
+/* By address, for sorting. */
+int sites_compare(const void *left, const void *right);
+
 /* The first site at or after `address`, or the end. */
 struct site *sites_from(struct site *sites, size_t count, uint64_t address);

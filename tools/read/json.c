@@ -7,6 +7,7 @@
 #include "tools/profile/finish.h"
 #include "tools/profile/json_format.h"
 #include "tools/profile/source.h"
+#include "tools/profile/system.h"
 
 #include <json.h>
 #include <string.h>
@@ -320,9 +321,28 @@ static void read_summary(struct parse *parse, json_object *top)
 #undef X
 }
 
+static void read_system(struct parse *parse, json_object *object)
+{
+	struct system *system = &parse->profile->system;
+
+	if (!object)
+		return;
+	system->window_ns = known_or_zero(count_member(parse, object, "window_ns"));
+	system->cpus = small_member(parse, object, "cpus");
+	system->idle_ns = count_member(parse, object, "idle_ns");
+	system->lost_samples = known_or_zero(count_member(parse, object, "lost_samples"));
+	system->narrowed = flag_member(parse, object, "narrowed");
+	system->has_kernel = flag_member(parse, object, "has_kernel");
+	system->has_interrupts = flag_member(parse, object, "has_interrupts");
+	if (!system->window_ns || !system->cpus ||
+	    !system_find_detail(string_member(parse, object, "by", "process"), &system->detail))
+		refuse(parse, "system");
+}
+
 static void read_body(struct parse *parse, json_object *top)
 {
 	read_summary(parse, top);
+	read_system(parse, member(parse, top, "system", json_type_object));
 	if (!member(parse, top, "files", json_type_array))
 		refuse(parse, "files");
 	EACH_ITEM(file, parse, top, "files", json_type_object)

@@ -16,31 +16,6 @@
 
 #include <string.h>
 
-static void module_free(void *data)
-{
-	struct module *module = data;
-
-	g_clear_pointer(&module->debug, debug_free);
-	g_clear_pointer(&module->imports, g_hash_table_unref);
-	g_clear_pointer(&module->spans, g_hash_table_unref);
-	g_clear_pointer(&module->binary, binary_free);
-	g_array_unref(module->sites);
-	g_free(module->name);
-	g_free(module);
-}
-
-static struct module *add_module(struct reading *reading, const char *name, struct binary *binary)
-{
-	struct module *module = g_new0(struct module, 1);
-
-	module->name = g_strdup(name);
-	module->binary = binary;
-	module->is_user = binary && binary->has_runtime;
-	module->sites = g_array_new(false, false, sizeof(struct site));
-	g_ptr_array_add(reading->modules, module);
-	return module;
-}
-
 static bool is_build(const struct binary *binary, const struct recording_id *id)
 {
 	return binary && memcmp(&binary->id, id, sizeof(*id)) == 0;
@@ -60,14 +35,15 @@ static struct binary *open_library(const struct reading *reading,
 static void add_modules(struct reading *reading, struct binary *program)
 {
 	g_autoptr(GPtrArray) recorded = pile_records(&reading->pile->arena, RECORD_MODULE);
-	struct module *main = add_module(reading, program->name, program);
+	struct module *main = reading_add_module(reading, program->name, program);
 
 	main->is_user = true;
 	EACH(recording_module, record, recorded) {
-		struct module *module = is_build(program, &record->id) ?
-						main :
-						add_module(reading, files_base_name(record->path),
-							   open_library(reading, record));
+		struct module *module =
+			is_build(program, &record->id) ?
+				main :
+				reading_add_module(reading, files_base_name(record->path),
+						   open_library(reading, record));
 
 		module->number = record->number;
 		g_hash_table_insert(reading->module_at, GUINT_TO_POINTER(record->number), module);

@@ -24,3 +24,28 @@ void reading_add_flow(struct reading *reading, struct module *module, const stru
 			reading->profile,
 			"the counters contradict each other, so some counts were raised to zero.");
 }
+
+void module_free(void *data)
+{
+	struct module *module = data;
+
+	g_clear_pointer(&module->debug, debug_free);
+	g_clear_pointer(&module->imports, g_hash_table_unref);
+	g_clear_pointer(&module->spans, g_hash_table_unref);
+	g_clear_pointer(&module->binary, binary_free);
+	g_array_unref(module->sites);
+	g_free(module->name);
+	g_free(module);
+}
+
+struct module *reading_add_module(struct reading *reading, const char *name, struct binary *binary)
+{
+	struct module *module = g_new0(struct module, 1);
+
+	module->name = g_strdup(name);
+	module->binary = binary;
+	module->is_user = binary && binary->has_runtime;
+	module->sites = g_array_new(false, false, sizeof(struct site));
+	g_ptr_array_add(reading->modules, module);
+	return module;
+}

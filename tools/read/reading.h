@@ -30,6 +30,10 @@ struct reading {
 	GHashTable *module_at; /* by number */
 };
 
+/* The module takes over the binary, which may be NULL. `modules` frees it with module_free. */
+struct module *reading_add_module(struct reading *reading, const char *name, struct binary *binary);
+void module_free(void *data);
+
 /* Adds a solved graph's counts to the profile. `near` and `built_ns` are as for locator_source. */
 struct flow;
 void reading_add_flow(struct reading *reading, struct module *module, const struct flow *flow,

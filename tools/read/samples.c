@@ -21,21 +21,13 @@ static void *list_site(void *data, void *caller, const struct recording_node *no
 	return caller;
 }
 
-static int compare_sites(const void *left, const void *right)
-{
-	uint64_t a = ((const struct site *)left)->address,
-		 b = ((const struct site *)right)->address;
-
-	return (a > b) - (a < b);
-}
-
 void samples_list_sites(struct reading *reading)
 {
 	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 
 	pile_walk(&reading->pile->arena, seen, list_site, reading);
 	EACH(module, module, reading->modules)
-		g_array_sort(module->sites, compare_sites);
+		g_array_sort(module->sites, sites_compare);
 }
 
 void samples_resolve_sites(struct reading *reading)

@@ -3,6 +3,7 @@
 #include "tools/profile/finish.h"
 #include "tools/profile/json_format.h"
 #include "tools/profile/source.h"
+#include "tools/profile/system.h"
 #include "tools/view/json_text.h"
 #include "tools/view/view.h"
 
@@ -276,6 +277,20 @@ static void add_times(GString *out, const struct profile *profile, struct number
 	g_string_append_c(out, ']');
 }
 
+static void add_system(GString *out, const struct system *system)
+{
+	json_append_next(out, "\n\"system\":{");
+	json_add_count(out, "window_ns", system->window_ns);
+	json_add_count(out, "cpus", system->cpus);
+	json_add_count(out, "idle_ns", system->idle_ns);
+	json_add_count(out, "lost_samples", system->lost_samples);
+	json_add_string(out, "by", system_detail_name(system->detail));
+	json_add_flag(out, "narrowed", system->narrowed);
+	json_add_flag(out, "has_kernel", system->has_kernel);
+	json_add_flag(out, "has_interrupts", system->has_interrupts);
+	g_string_append_c(out, '}');
+}
+
 static void add_summary(GString *out, const struct profile *profile)
 {
 	json_add_string(out, "format", "linecost");
@@ -318,6 +333,8 @@ void view_json(GString *out, struct profile *profile, const struct view_options 
 
 	g_string_append_c(out, '{');
 	add_summary(out, profile);
+	if (profile->system.window_ns)
+		add_system(out, &profile->system);
 	json_append_next(out, "\n\"files\":[");
 	EACH(file, file, profile->files)
 		add_file(out, file, options);
