@@ -63,6 +63,7 @@ static int run_in(const char *scratch, const struct binary *program, const char 
 	if (!child)
 		return EXIT_CANNOT_RUN;
 	status = child_wait(child, &run.cpu_ns);
+	options->read.with_variation = g_strcmp0(options->format, "json") == 0;
 	profile = program_read(path, &options->read, &run, error);
 	return profile && output_report(options, STDERR_FILENO, profile, error) ? status :
 										  EXIT_OWN_FAILURE;

@@ -24,9 +24,7 @@ static double noise_of(const struct diff *diff, const struct line *const lines[2
 	double variance = 0;
 
 	if (diff->metric != METRIC_TIME)
-		return !lines[BASE] ? 0 :
-				      (double)lines[BASE]
-					      ->figures.spread[diff->metric == METRIC_INSTRUCTIONS];
+		return lines[BASE] ? diff_allowance(diff, lines[BASE]->figures.spread) : 0;
 	for (enum side side = BASE; side <= NEW; side++)
 		if (lines[side] && lines[side]->figures.samples)
 			variance += pow(value_of(diff, side, lines[side]), 2) /
@@ -241,7 +239,7 @@ static void add_function(struct finding *finding, const struct function *base, s
 				   0,
 			    new ? metric_per_run(diff->metric, diff->profiles[NEW], &new->figures) :
 				  0 },
-		.noise = base ? (double)base->figures.spread[1] : 0,
+		.noise = base ? diff_allowance(diff, base->figures.spread) : 0,
 		.edited = !base || !new,
 		.is_function = true,
 	};

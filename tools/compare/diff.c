@@ -77,6 +77,15 @@ static bool check_side(const struct diff *diff, enum side side, const char *path
 	return true;
 }
 
+static uint32_t rows_with_code(const struct match *match, enum side side)
+{
+	uint32_t count = 0;
+
+	for (uint32_t i = 0; i < match->count[side]; i++)
+		count += match->rows[side][i].file->lines->len > 0;
+	return count;
+}
+
 /* Any two programs share a few lines, such as "return 0;". */
 static bool share_code(const struct diff *diff)
 {
@@ -84,11 +93,15 @@ static bool share_code(const struct diff *diff)
 	uint32_t paired = 0;
 
 	for (uint32_t i = 0; i < match->count[NEW]; i++) {
-		if (match->rows[NEW][i].partner != NO_ROW && !match->rows[NEW][i].number)
+		const struct row *row = &match->rows[NEW][i];
+
+		if (row->partner == NO_ROW || !row->file->lines->len)
+			continue;
+		if (!row->number)
 			return true;
-		paired += match->rows[NEW][i].partner != NO_ROW;
+		paired++;
 	}
-	return (uint64_t)paired * 2 >= MIN(match->count[BASE], match->count[NEW]);
+	return (uint64_t)paired * 2 >= MIN(rows_with_code(match, BASE), rows_with_code(match, NEW));
 }
 
 static bool check_pair(const struct diff *diff, const char *const paths[2], GError **error)
@@ -104,6 +117,37 @@ static bool check_pair(const struct diff *diff, const char *const paths[2], GErr
 	       fail(error,
 		    "%s and %s have no source in common; compare two versions of one program",
 		    paths[BASE], paths[NEW]);
+}
+
+/* Runs on different inputs differ too, but not by chance: their sum comes out the same again, on
+ * every line that the edit did not reach. */
+static bool spread_repeats(const struct diff *diff)
+{
+	enum { LEAST_SPREAD = 8, ONE_IN = 4 };
+	const struct match *match = &diff->match;
+	struct profile *const *profiles = diff->profiles;
+	uint64_t varying = 0, repeated = 0;
+
+	for (const struct row *row = match->rows[BASE];
+	     row < match->rows[BASE] + match->count[BASE]; row++) {
+		const struct line *base = row->line,
+				  *new = row->partner == NO_ROW ?
+						 NULL :
+						 match->rows[NEW][row->partner].line;
+
+		if (!base || !new ||
+		    base->figures.spread[diff->metric == METRIC_INSTRUCTIONS] < LEAST_SPREAD)
+			continue;
+		varying++;
+		repeated += metric_per_run(diff->metric, profiles[BASE], &base->figures) ==
+			    metric_per_run(diff->metric, profiles[NEW], &new->figures);
+	}
+	return repeated && repeated * ONE_IN >= varying;
+}
+
+double diff_allowance(const struct diff *diff, const uint64_t spread[2])
+{
+	return diff->spread_repeats ? 0 : (double)spread[diff->metric == METRIC_INSTRUCTIONS];
 }
 
 bool diff_init(struct diff *diff, struct profile *const profiles[2], const char *const paths[2],
@@ -127,6 +171,7 @@ bool diff_init(struct diff *diff, struct profile *const profiles[2], const char 
 	match_init(&diff->match, profiles[BASE], profiles[NEW]);
 	if (!check_pair(diff, paths, error))
 		return false;
+	diff->spread_repeats = spread_repeats(diff);
 	changes_find(diff);
 	time_compare(diff);
 	growth_judge(diff);

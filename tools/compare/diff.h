@@ -54,6 +54,7 @@ struct diff {
 	const struct function *worst; /* that grew most, or NULL */
 	double worst_growth;	      /* as a share of the total */
 	bool total_failed, function_failed;
+	bool spread_repeats; /* the baseline's runs differ by their inputs, not by chance */
 };
 
 /* Borrows the profiles. Refuses those that are empty, approximate or incomparable. */
@@ -86,6 +87,9 @@ double metric_per_run(enum metric metric, const struct profile *profile,
 		      const struct figures *figures);
 double metric_total(enum metric metric, const struct profile *profile);
 bool metric_is_in(enum metric metric, const struct profile *profile);
+
+/* How much of a spread in the baseline's counts is put down to chance. */
+double diff_allowance(const struct diff *diff, const uint64_t spread[2]);
 
 /* The steps of diff_init. */
 void changes_find(struct diff *diff);

@@ -70,7 +70,7 @@ static double true_growth(const struct diff *diff, const struct growth *growth, 
 	if (diff->metric == METRIC_TIME)
 		left -= growth->noise + growth->base * (diff->time.high - diff->time.low) / 2;
 	else if (before)
-		left -= (double)before->lines_spread[diff->metric == METRIC_INSTRUCTIONS];
+		left -= diff_allowance(diff, before->lines_spread);
 	left -= take(&freed->by_removed_functions, MIN(left, growth->in_edits));
 	if (!before)
 		left -= take(&freed->by_edits, left);
@@ -104,8 +104,7 @@ void growth_judge(struct diff *diff)
 	}
 	if (diff->metric != METRIC_TIME)
 		diff->noise =
-			(double)diff->profiles[BASE]->spread[diff->metric == METRIC_INSTRUCTIONS] /
-			diff->totals[BASE];
+			diff_allowance(diff, diff->profiles[BASE]->spread) / diff->totals[BASE];
 	if (diff->limit < 0)
 		return;
 	diff->total_failed = diff->change - diff->noise > limit &&

@@ -241,6 +241,8 @@ void match_init(struct match *match, const struct profile *base, const struct pr
 
 		EACH(file, file, profiles[side]->files)
 			add_rows(rows, file);
+		EACH(file, file, profiles[side]->headers)
+			add_rows(rows, file);
 		match->count[side] = rows->len;
 		match->rows[side] = (struct row *)g_array_free(rows, false);
 	}

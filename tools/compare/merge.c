@@ -91,10 +91,24 @@ static void add_line(struct adding *adding, struct file *file, const struct line
 		profile_add_call(adding->sum, sum, call->name, call->count);
 }
 
+/* Shards may differ in a generated header. Any one will do, if it is the same in every order. */
+static void add_header(const struct adding *adding, const struct file *file)
+{
+	struct file *sum = file_for(adding, file);
+
+	if (sum->lines->len ||
+	    (sum->fingerprints && g_bytes_compare(sum->fingerprints, file->fingerprints) <= 0))
+		return;
+	g_clear_pointer(&sum->fingerprints, g_bytes_unref);
+	sum->fingerprints = g_bytes_ref(file->fingerprints);
+}
+
 static void add_file(struct adding *adding, const struct file *file)
 {
 	struct file *sum = file_for(adding, file);
 
+	if (!sum->lines->len && file->lines->len)
+		g_clear_pointer(&sum->fingerprints, g_bytes_unref);
 	if (sum->fingerprints && file->fingerprints &&
 	    !g_bytes_equal(sum->fingerprints, file->fingerprints))
 		adding->other_version = file;
@@ -160,7 +174,7 @@ static void add_stacks(const struct adding *adding)
 	}
 }
 
-static void add_summary(const struct adding *adding)
+static void add_summary(const struct adding *adding, bool is_first)
 {
 	struct profile *sum = adding->sum;
 	const struct profile *from = adding->from;
@@ -173,6 +187,10 @@ static void add_summary(const struct adding *adding)
 			ADD(wait_ns);
 #undef ADD
 		add_to(&sum->totals.samples, from->totals.samples);
+		sum->time_is_plain = from->time_is_plain && (sum->time_is_plain || is_first);
+		if (!is_first && adding->parts & MERGE_COUNTS && sum->sampled != from->sampled)
+			profile_warn(sum, "Some shards were not sampled, so the lines' costs leave "
+					  "their time out.");
 		sum->sampled |= from->sampled;
 		sum->waits_sampled |= from->waits_sampled;
 	}
@@ -206,6 +224,7 @@ bool merger_add(struct merger *merger, const struct profile *profile, enum merge
 	struct adding adding = {
 		merger->sum ?: profile_new(), profile, parts, time_scale, functions, NULL
 	};
+	bool is_first = !merger->sum;
 
 	merger->sum = adding.sum;
 	if (parts & MERGE_COUNTS && merger->counted++ && !counts_alike(merger->sum, profile))
@@ -213,9 +232,11 @@ bool merger_add(struct merger *merger, const struct profile *profile, enum merge
 			    "%s was counted in another way than the profiles before it; build all "
 			    "shards alike",
 			    path);
-	add_summary(&adding);
+	add_summary(&adding, is_first);
 	EACH(file, file, profile->files)
 		add_file(&adding, file);
+	EACH(file, file, profile->headers)
+		add_header(&adding, file);
 	EACH(function, function, profile->all_functions)
 		add_function(&adding, function);
 	if (parts & MERGE_TIME) {

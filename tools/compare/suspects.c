@@ -92,6 +92,13 @@ static const struct function *function_around(const struct row *row)
 	return around;
 }
 
+/* Optimised code has no instructions for a constant, and gives an inlined function no calls. */
+static bool may_have_run(const struct row *place, const struct function *function)
+{
+	return (place->line && place->line->figures.runs != UNKNOWN ? place->line->figures.runs :
+								      function->figures.runs) != 0;
+}
+
 /* `place` is a row at the edit, and tells its function. */
 static void consider(struct search *search, const struct row *place, uint32_t number,
 		     const char *what, double factor)
@@ -104,10 +111,7 @@ static void consider(struct search *search, const struct row *place, uint32_t nu
 		raise_reach(&reach, search->reaches[function->index], factor);
 		/* It may have changed what a grown function is given, or returns to. */
 		raise_reach(&reach, search->highest,
-			    factor * WEIGHT_ELSEWHERE / 2 *
-				    (place->line && metric_per_run(search->diff->metric,
-								   search->diff->profiles[NEW],
-								   &place->line->figures) > 0));
+			    factor * (may_have_run(place, function) ? WEIGHT_ELSEWHERE / 2 : 0));
 	} else {
 		raise_reach(&reach, in_file ? *in_file : reach, factor * WEIGHT_IN_FILE);
 		raise_reach(&reach, search->highest, factor * WEIGHT_ELSEWHERE);
@@ -117,6 +121,15 @@ static void consider(struct search *search, const struct row *place, uint32_t nu
 			search->diff->suspects,
 			&(struct suspect){ place->file, number, what, reach.affects, reach.weight },
 			1);
+}
+
+/* Debug information names a header only while something in it is used. */
+static bool is_new_header(const struct match *match, const struct hunk *hunk)
+{
+	const struct row *before =
+		hunk->first[NEW] ? &match->rows[NEW][hunk->first[NEW] - 1] : NULL;
+
+	return before && !before->number && before->partner == NO_ROW && !before->file->lines->len;
 }
 
 static void consider_edits(struct search *search)
@@ -130,6 +143,8 @@ static void consider_edits(struct search *search)
 		const struct hunk *hunk = &g_array_index(match->hunks, struct hunk, i);
 		bool adds = hunk->first[BASE] == hunk->end[BASE];
 
+		if (is_new_header(match, hunk))
+			continue;
 		if (hunk->first[NEW] == hunk->end[NEW] && hunk->first[NEW] && ++edits)
 			consider(search, &rows[hunk->first[NEW] - 1],
 				 rows[hunk->first[NEW] - 1].number + 1, "removed", 1);

@@ -125,6 +125,7 @@ void profile_finish(struct profile *profile, const struct border *border, const 
 	g_autofree char *found = NULL;
 
 	g_ptr_array_set_size(profile->files, 0);
+	g_ptr_array_set_size(profile->headers, 0);
 	g_ptr_array_set_size(profile->functions, 0);
 	EACH(file, file, profile->all_files) {
 		g_ptr_array_sort(file->lines, compare_lines);
@@ -133,6 +134,8 @@ void profile_finish(struct profile *profile, const struct border *border, const 
 		keep_users_part(file, border);
 		if (file->lines->len || file->functions->len)
 			g_ptr_array_add(profile->files, file);
+		else if (file->fingerprints && border_holds_file(border, file))
+			g_ptr_array_add(profile->headers, file);
 	}
 	if (!root)
 		root = found = find_root(profile);
@@ -145,6 +148,7 @@ void profile_finish(struct profile *profile, const struct border *border, const 
 		file->name = name ? name : file->path;
 	}
 	g_ptr_array_sort(profile->files, compare_files);
+	g_ptr_array_sort(profile->headers, compare_files);
 	EACH(function, function, profile->all_functions)
 		if (function->is_user)
 			g_ptr_array_add(profile->functions, function);

@@ -105,10 +105,10 @@ static void file_clear(void *data)
 	g_clear_pointer(&file->fingerprints, g_bytes_unref);
 }
 
-#define PLAIN_ARRAYS(profile)                                                              \
-	&(profile)->warnings, &(profile)->hints, &(profile)->files, &(profile)->functions, \
-		&(profile)->all_functions, &(profile)->stacks, &(profile)->threads,        \
-		&(profile)->tallies
+#define PLAIN_ARRAYS(profile)                                                            \
+	&(profile)->warnings, &(profile)->hints, &(profile)->files, &(profile)->headers, \
+		&(profile)->functions, &(profile)->all_functions, &(profile)->stacks,    \
+		&(profile)->threads, &(profile)->tallies
 
 struct profile *profile_new(void)
 {

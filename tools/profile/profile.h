@@ -165,6 +165,7 @@ struct profile {
 
 	/* After profile_finish: the user's only, sorted by name. */
 	GPtrArray *files, *functions;
+	GPtrArray *headers; /* files that have fingerprints and no code */
 
 	GPtrArray *all_files, *all_functions;
 	GPtrArray *stacks; /* callers first */

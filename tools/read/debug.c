@@ -357,3 +357,26 @@ void debug_find_lines(struct debug *debug, struct site *sites, size_t count)
 			walk_unit(&walk, unit);
 	}
 }
+
+GArray *debug_list_files(struct debug *debug)
+{
+	GArray *list = g_array_new(false, false, sizeof(struct position));
+	Dwarf_CU *unit = NULL;
+	Dwarf_Die die;
+
+	while (dwarf_get_units(get_dwarf(debug), unit, &unit, NULL, NULL, &die, NULL) == 0) {
+		Dwarf_Files *files;
+		size_t count;
+
+		if (dwarf_getsrcfiles(&die, &files, &count) != 0)
+			continue;
+		for (size_t i = 0; i < count; i++) {
+			struct position file = { string_of(&die, DW_AT_comp_dir),
+						 dwarf_filesrc(files, i, NULL, NULL), 0 };
+
+			if (file.path)
+				g_array_append_val(list, file);
+		}
+	}
+	return list;
+}

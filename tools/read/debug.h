@@ -44,5 +44,8 @@ void debug_find_lines(struct debug *debug, struct site *sites, size_t count);
 /* By address, for sorting. */
 int sites_compare(const void *left, const void *right);
 
+/* Returns a struct position for each file that the line tables name. */
+GArray *debug_list_files(struct debug *debug);
+
 /* The first site at or after `address`, or the end. */
 struct site *sites_from(struct site *sites, size_t count, uint64_t address);

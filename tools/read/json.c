@@ -347,6 +347,8 @@ static void read_body(struct parse *parse, json_object *top)
 		refuse(parse, "files");
 	EACH_ITEM(file, parse, top, "files", json_type_object)
 		read_file(parse, file);
+	EACH_ITEM(file, parse, top, "headers", json_type_object)
+		read_file(parse, file);
 	EACH_ITEM(function, parse, top, "functions", json_type_object)
 		read_function(parse, function, true);
 	EACH_ITEM(function, parse, top, "other_functions", json_type_object)

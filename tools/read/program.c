@@ -8,6 +8,7 @@
 #include "tools/profile/finish.h"
 #include "tools/read/caveats.h"
 #include "tools/read/gcov_counts.h"
+#include "tools/read/headers.h"
 #include "tools/read/instructions.h"
 #include "tools/read/own_counts.h"
 #include "tools/read/samples.h"
@@ -204,10 +205,13 @@ struct profile *program_read(const char *path, const struct read_options *option
 	locator_init(&reading.locator, program->path, options->root);
 	add_modules(&reading, g_steal_pointer(&program));
 	filled = fill(&reading, path, run, other_runs, error);
+	if (filled)
+		profile_charge(profile, &options->border);
+	if (filled && options->with_variation && !(run && run->stored))
+		headers_add(&reading);
 	locator_clear(&reading.locator);
 	if (!filled)
 		return NULL;
-	profile_charge(profile, &options->border);
 	profile_finish(profile, &options->border, options->root);
 	profile_check_sources(profile);
 	if (options->with_variation && singles.differ)

@@ -8,7 +8,7 @@ struct stored;
 
 struct read_options {
 	struct border border;
-	bool with_variation; /* read single runs too, to see how they differ */
+	bool with_variation; /* for a diff: also read the headers, and how single runs differ */
 	char *root;	     /* canonical, or NULL */
 };
 

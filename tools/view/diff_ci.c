@@ -68,6 +68,13 @@ void view_diff_json(GString *out, const struct diff *diff, const struct view_opt
 	g_string_append(out, "}\n");
 }
 
+static int share_line(const void *left, const void *right)
+{
+	const struct finding *a = left, *b = right;
+
+	return a->file == b->file && a->number == b->number;
+}
+
 /* The lines that grew, with room left for the likeliest edits behind them. */
 static GPtrArray *annotations(const struct diff *diff, int count)
 {
@@ -76,6 +83,9 @@ static GPtrArray *annotations(const struct diff *diff, int count)
 	GPtrArray *list =
 		diff_list(diff, LIST_GREW, count ? MAX(count - (int)suspects->len, 1) : 0);
 
+	for (unsigned i = suspects->len; i--;)
+		if (g_ptr_array_find_with_equal_func(list, suspects->pdata[i], share_line, NULL))
+			g_ptr_array_remove_index(suspects, i);
 	g_ptr_array_extend_and_steal(list, suspects);
 	return list;
 }

@@ -50,7 +50,15 @@ void view_diff_text(GString *out, const struct diff *diff, const struct view_opt
 	}
 }
 
-/* A character reference is text wherever it stands. In code, GitHub links and mentions nothing. */
+/* Common marks stay readable, unless they could start a list or make a link. */
+static bool may_be_markup(const char *start, const char *at)
+{
+	return g_ascii_ispunct(*at) &&
+	       (at == start || !strchr(",.:;%()+-/'=", *at) || g_str_has_prefix(at, ":/") ||
+		(*at == '.' && g_ascii_tolower(at[-1]) == 'w'));
+}
+
+/* A character reference is text wherever it stands. */
 static void append_markdown(GString *out, const char *text, bool as_code, int width)
 {
 	g_autofree char *printable = text_printable(text, -1);
@@ -60,9 +68,10 @@ static void append_markdown(GString *out, const char *text, bool as_code, int wi
 	text_append_cut(cut, printable, width);
 	g_string_append(out, as_code && cut->len ? "<code>" : "");
 	for (const char *at = cut->str; *at && out->len < limit; at = g_utf8_next_char(at)) {
-		if (g_ascii_ispunct(*at) && !strchr(",.:;%()+-/'=", *at))
-			g_string_append_printf(
-				out, as_code || *at != '@' ? "&#%d;" : "&#%d;&#8203;", *at);
+		if (*at == '@') /* addresses are linked after references are decoded */
+			g_string_append(out, "&#64;&#8203;");
+		else if (may_be_markup(cut->str, at))
+			g_string_append_printf(out, "&#%d;", *at);
 		else
 			g_string_append_unichar(out, g_utf8_get_char(at));
 	}

@@ -338,6 +338,9 @@ void view_json(GString *out, struct profile *profile, const struct view_options 
 	json_append_next(out, "\n\"files\":[");
 	EACH(file, file, profile->files)
 		add_file(out, file, options);
+	g_string_append(out, "],\n\"headers\":[");
+	EACH(file, file, profile->headers)
+		add_file(out, file, &(struct view_options){ 0 });
 	g_string_append_c(out, ']');
 	add_functions(out, "functions", profile->functions, &numbering);
 	add_functions(out, "other_functions", others, &numbering);
