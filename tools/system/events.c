@@ -166,6 +166,7 @@ static int open_clock(const struct events *events, int tid, int cpu)
 		.read_format = READ_LOST,
 		.inherit = tid != EVERY_THREAD,
 		.exclude_kernel = events->user_only,
+		.exclude_callchain_kernel = events->user_only,
 		.mmap = true,
 		.mmap2 = true,
 		.comm = true,

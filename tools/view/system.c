@@ -2,6 +2,7 @@
  * tables have the same figures, and differ in what makes samples one row. */
 #include "tools/profile/system.h"
 
+#include "tools/base/files.h"
 #include "tools/base/text.h"
 #include "tools/profile/charge.h"
 #include "tools/profile/names.h"
@@ -14,6 +15,9 @@
 /* Shares of the busy time that deserve a sentence, given enough samples to tell. */
 static const double HIGH_KERNEL = 0.3, HIGH_OTHER = 0.1;
 enum { ENOUGH_SAMPLES = 100 };
+
+/* Of one CPU. On a machine that does next to nothing, any share is harmless. */
+static const double LEAST_LOAD = 0.02;
 
 struct row {
 	char *key;
@@ -117,7 +121,7 @@ static void add_columns(struct table *table, enum system_detail detail)
 		table_column(table, "tid", 0);
 		table_column(table, "thread", COLUMN_LEFT | COLUMN_SHRINKS);
 	} else {
-		table_column(table, system_detail_name(detail), COLUMN_LEFT | COLUMN_SHRINKS);
+		table_column(table, system_detail_name(detail), COLUMN_LEFT);
 		table_column(table, "", COLUMN_LEFT | COLUMN_SHRINKS | COLUMN_OPTIONAL);
 	}
 }
@@ -149,8 +153,10 @@ static void add_number(struct table *table, uint32_t pid)
 		table_text(table, STYLE_PLAIN, "");
 }
 
-static void add_place(struct table *table, const struct row *row, enum system_detail detail)
+static void add_place(const struct sheet *sheet, const struct row *row, enum system_detail detail)
 {
+	struct table *table = sheet->table;
+	int width = sheet->options->width;
 	const struct stack *frame = row->frame;
 	g_autofree char *text = NULL;
 
@@ -166,11 +172,17 @@ static void add_place(struct table *table, const struct row *row, enum system_de
 		table_end_row(table);
 	} else if (detail == DETAIL_LINE && frame->line) {
 		text = source_text(frame->file, frame->line);
-		table_cell(table, STYLE_PLACE, "%s:%u", frame->file->name, frame->line);
+		table_cell(table, STYLE_PLACE, "%s:%u",
+			   width ? files_base_name(frame->file->name) : frame->file->name,
+			   frame->line);
 		table_text(table, STYLE_PLAIN, text ? g_strstrip(text) : frame->function->name);
 	} else {
-		text = names_shorten(frame->function->name);
-		table_text(table, STYLE_PLACE, text);
+		g_autofree char *name = names_shorten(frame->function->name);
+		g_autoptr(GString) cut = g_string_new(NULL);
+
+		text = text_printable(name, -1);
+		text_append_cut(cut, text, width ? width / 3 : G_MAXINT);
+		table_text(table, STYLE_PLACE, cut->str);
 		table_text(table, STYLE_FAINT, frame->function->module);
 	}
 }
@@ -206,7 +218,7 @@ static void print_table(GString *out, struct sheet sheet, const GPtrArray *rows,
 			left_out++;
 		} else {
 			add_figures(&sheet, row->thread->process, row);
-			add_place(table, row, detail);
+			add_place(&sheet, row, detail);
 			shown++;
 		}
 	}
@@ -253,6 +265,7 @@ static void advise(GString *out, const struct sheet *sheet, const GPtrArray *pro
 		if (!most || row->part_ns[part] > most->part_ns[part])
 			most = row;
 	if (!most || known_or_zero(sheet->profile->totals.samples) < ENOUGH_SAMPLES ||
+	    busy->part_ns[part] < LEAST_LOAD * (double)sheet->profile->system.window_ns ||
 	    busy->part_ns[part] < (is_kernel ? HIGH_KERNEL : HIGH_OTHER) * busy->ns)
 		return;
 	g_string_append_c(out, '\n');
