@@ -32,7 +32,7 @@ struct command {
 };
 
 extern const struct command command_report, command_run, command_show, command_cc, command_diff,
-	command_merge, command_trend, command_system, command_reset;
+	command_merge, command_trend, command_system, command_info, command_reset;
 
 /* As it was when linecost started, for the programs that it runs. */
 extern char **command_environment;

@@ -6,10 +6,10 @@
 #include <stdio.h>
 #include <string.h>
 
-static const struct command *const commands[] = {
-	&command_report, &command_run,	 &command_show,	  &command_cc,	 &command_diff,
-	&command_merge,	 &command_trend, &command_system, &command_reset
-};
+static const struct command *const commands[] = { &command_report, &command_run,    &command_show,
+						  &command_cc,	   &command_diff,   &command_merge,
+						  &command_trend,  &command_system, &command_info,
+						  &command_reset };
 
 char **command_environment;
 

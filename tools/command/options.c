@@ -45,6 +45,19 @@ static gboolean take_sort(const char *option, const char *value, void *data, GEr
 	return fail(error, "%s takes one of %s, not '%s'", option, known->str, value);
 }
 
+static gboolean take_by(const char *option, const char *value, void *data, GError **error)
+{
+	g_autofree char *known = g_strjoinv(", ", (char **)breakdown_names);
+
+	for (enum breakdown by = BY_LINE; breakdown_names[by]; by++) {
+		if (strcmp(value, breakdown_names[by]) == 0) {
+			((struct options *)data)->view.by = by;
+			return true;
+		}
+	}
+	return fail(error, "%s takes one of %s, not '%s'", option, known, value);
+}
+
 /* Values are taken as file names, so that GLib passes their bytes on whatever the locale. */
 #define CALLBACK(function) G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, (void *)(function)
 
@@ -74,6 +87,9 @@ static void add_shared_entries(GOptionGroup *group, struct options *options,
 		G_OPTION_ENTRY_NULL,
 	};
 	const GOptionEntry shown[] = {
+		{ "by", 0, CALLBACK(take_by),
+		  "A row for each line, function, thread, process or library; or a tree of calls",
+		  "WHAT" },
 		{ "sort", 's', CALLBACK(take_sort),
 		  "Rank by cost, total, runs, per-run, instructions or wait", "KEY" },
 		{ "functions", 0, 0, G_OPTION_ARG_INT, &view->functions, "Annotate N functions (3)",

@@ -37,6 +37,7 @@ static const struct format {
 	{ "text", view_text, true, NULL },
 	{ "listing", NULL, false, NULL },
 	{ "json", view_json, false, NULL },
+	{ "gprof", view_gprof, false, NULL },
 	{ "lcov", view_lcov, false, has_runs },
 	{ "cobertura", view_cobertura, false, has_runs },
 	{ "callgrind", view_callgrind, false, NULL },
@@ -109,6 +110,8 @@ bool output_check_format(const struct options *options, GError **error)
 {
 	const struct format *format = find_format(options, error);
 
+	if (format && format->view != view_text && options->view.by != BY_LINE)
+		return fail(error, "--by shapes the text report only; leave it out, or --format");
 	if (format && !format->view && !options->output)
 		return fail(error,
 			    "the listing is one file for each source; name a folder with -o");

@@ -44,10 +44,11 @@ const struct command command_report = {
 	.name = "report",
 	.usage = "PROGRAM",
 	.summary = "Report on all runs of this build so far, or on a saved JSON profile.",
-	.help = "Formats: text, listing, json, lcov, cobertura, callgrind, folded.\n"
+	.help = "Formats: text, listing, json, gprof, lcov, cobertura, callgrind, folded.\n"
 		"\n"
 		"Examples:\n"
 		"  linecost ./prog --sort per-run --top 30\n"
+		"  linecost ./prog --by tree\n"
 		"  linecost ./prog --exclude xmalloc --exclude third_party\n"
 		"  linecost ./prog --format json -o profile.json",
 	.groups = OPTIONS_OUTPUT | OPTIONS_READ | OPTIONS_VIEW,

@@ -12,6 +12,8 @@ static int show(struct options *options, GError **error)
 
 	if (options->format && strcmp(options->format, "text") != 0)
 		fail(error, "show writes text only; use `linecost report` for %s", options->format);
+	else if (options->view.by != BY_LINE)
+		fail(error, "show annotates lines only; use `linecost report` for --by");
 	else if (output_check_format(options, error))
 		profile = command_read(options_argument(options, 0), options, error);
 	output_prepare(options, STDOUT_FILENO);

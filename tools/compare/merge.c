@@ -141,6 +141,8 @@ static void add_function(struct adding *adding, const struct function *function)
 	sum->end_line = MAX(sum->end_line, function->end_line);
 	sum->hash = MAX(sum->hash, function->hash);
 	add_figures(adding, &sum->figures, &function->figures);
+	if (adding->parts & MERGE_COUNTS)
+		add_to(&sum->false_calls, function->false_calls);
 	for (int i = 0; i < 2 && adding->parts & MERGE_COUNTS; i++)
 		add_to(&sum->lines_spread[i], function->lines_spread[i]);
 }

@@ -74,9 +74,10 @@ static struct call_node *node_for(struct building *building, const struct functi
 	if (node)
 		return node;
 	node = g_new(struct call_node, 1);
-	*node = (struct call_node){ function, building->blank, g_ptr_array_new(), g_ptr_array_new(),
-				    0 };
-	node->figures.calls = function->figures.runs;
+	*node = (struct call_node){
+		function, building->blank, g_ptr_array_new(), g_ptr_array_new(), NULL, 0
+	};
+	node->figures.calls = function->is_user ? function_calls(function) : UNKNOWN;
 	g_hash_table_insert(building->graph->node_of, (void *)function, node);
 	g_ptr_array_add(building->graph->nodes, node);
 	name_node(building, function->symbol, node);
@@ -96,6 +97,8 @@ static struct call_edge *edge_for(struct building *building, struct call_node *c
 					    g_ptr_array_new_with_free_func(g_free) };
 		g_ptr_array_add(caller->callees, edge);
 		g_ptr_array_add(callee->callers, edge);
+		if (caller == callee)
+			caller->to_itself = edge;
 	}
 	return edge;
 }
@@ -134,7 +137,7 @@ static struct step step_into(struct building *building, const struct stack *stac
 {
 	bool from_user = stack->caller && stack->caller->function->is_user;
 	uint32_t line = from_user ? stack->caller->line : 0;
-	struct step step = { outer };
+	struct step step = { .outer = outer };
 	struct call_node *node;
 
 	if (!from_user && !stack->function->is_user)
@@ -205,7 +208,11 @@ static struct call_node *stand_in(struct building *building, const char *name)
 				       "",
 				       .foreign = true,
 				       .index = UINT32_MAX,
-				       .figures = { UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN } };
+				       .figures = { .runs = UNKNOWN,
+						    .instructions = UNKNOWN,
+						    .cost_ns = UNKNOWN,
+						    .total_ns = UNKNOWN,
+						    .wait_ns = UNKNOWN } };
 	g_ptr_array_add(building->graph->stand_ins, function);
 	return node_for(building, function);
 }
@@ -252,7 +259,7 @@ static void add_counted_calls(struct building *building, const struct line *line
 	}
 }
 
-static bool is_indirect(const struct call_node *node)
+bool call_node_is_indirect(const struct call_node *node)
 {
 	return strcmp(node->function->symbol, INDIRECT_FUNCTION) == 0;
 }
@@ -270,7 +277,7 @@ static void allow_for_pointers(struct call_graph *graph)
 	g_autoptr(GHashTable) use_pointers = g_hash_table_new(NULL, NULL);
 
 	EACH(call_edge, edge, graph->edges) {
-		if (!is_indirect(edge->callee))
+		if (!call_node_is_indirect(edge->callee))
 			continue;
 		g_hash_table_add(use_pointers, edge->caller);
 		forget_time(&edge->figures);
@@ -280,9 +287,14 @@ static void allow_for_pointers(struct call_graph *graph)
 	}
 	EACH(call_node, node, graph->nodes) {
 		uint64_t by_name = 0;
+		bool all_counted = true;
 
-		EACH(call_edge, edge, node->callers)
+		EACH(call_edge, edge, node->callers) {
 			by_name = known_sum(by_name, edge->figures.calls);
+			all_counted &= edge->figures.calls != UNKNOWN;
+		}
+		if (!node->function->is_user && all_counted)
+			node->figures.calls = by_name;
 		EACH(call_edge, edge, node->callers)
 			if (by_name < known_or_zero(node->figures.calls) &&
 			    g_hash_table_contains(use_pointers, edge->caller))
@@ -313,10 +325,11 @@ static int compare_nodes(const void *left, const void *right)
 static int compare_edges(const void *left, const void *right)
 {
 	const struct call_edge *a = *(void *const *)left, *b = *(void *const *)right;
+	int order = descending(b->caller->index, a->caller->index);
 
-	return compare_figures(&a->figures, &b->figures)	      ?:
-		       descending(b->caller->index, a->caller->index) ?:
-		       descending(b->callee->index, a->callee->index);
+	if (!order)
+		order = descending(b->callee->index, a->callee->index);
+	return compare_figures(&a->figures, &b->figures) ?: order;
 }
 
 static int compare_sites(const void *left, const void *right)
@@ -358,7 +371,9 @@ struct call_graph *call_graph_new(const struct profile *profile)
 	g_autoptr(GHashTable) parts = g_hash_table_new_full(key_hash, key_equal, g_free, NULL);
 	g_autoptr(GHashTable) named = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
 							    (GDestroyNotify)g_ptr_array_unref);
-	struct building building = { profile, graph, { UNKNOWN, no_time, no_time }, parts, named };
+	struct building building = {
+		profile, graph, { UNKNOWN, no_time, no_time, 0, NULL }, parts, named
+	};
 
 	graph->nodes = g_ptr_array_new_with_free_func(g_free);
 	graph->edges = g_ptr_array_new_with_free_func(g_free);

@@ -20,8 +20,9 @@ struct call_node {
 	/* An outside function that was counted but never sampled is the graph's own, with names
 	 * only; so is INDIRECT_FUNCTION. */
 	const struct function *function;
-	struct call_figures figures;
+	struct call_figures figures;  /* an outside function's calls are the user's, by name */
 	GPtrArray *callers, *callees; /* struct call_edge, most time first */
+	struct call_edge *to_itself;  /* is among both; or NULL */
 	uint32_t index;		      /* in the graph's nodes */
 };
 
@@ -60,6 +61,9 @@ struct call_graph *call_graph_new(const struct profile *profile);
 void call_graph_free(struct call_graph *graph);
 typedef struct call_graph CallGraph;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CallGraph, call_graph_free)
+
+/* Whether it stands for the calls that were counted through pointers. */
+bool call_node_is_indirect(const struct call_node *node);
 
 /* Each of the user's functions has one; NULL for an outside function that they do not call. */
 struct call_node *call_graph_node(const struct call_graph *graph, const struct function *function);

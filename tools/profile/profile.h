@@ -92,12 +92,21 @@ struct function {
 	uint32_t line, end_line;
 	uint32_t hash;		  /* of its code, however it is laid out; 0 if unknown */
 	uint64_t lines_spread[2]; /* as in figures, for the sum of its lines */
+	uint64_t false_calls;	  /* jumps inside it that gcov counts among its calls */
 	bool foreign;		  /* decides by default, if there is no file */
 	bool excluded;		  /* in a saved profile, though its file was the user's */
 	bool is_user;		  /* once the border is drawn */
 	uint32_t index;
 	struct figures figures;
 };
+
+/* How often it was really called. */
+static inline uint64_t function_calls(const struct function *function)
+{
+	uint64_t calls = function->figures.runs;
+
+	return calls == UNKNOWN ? calls : calls - MIN(function->false_calls, calls);
+}
 
 /* A node in the tree of call stacks. An inlined function is a frame like any other. */
 struct stack {

@@ -265,6 +265,18 @@ static struct mention *list_mentions(const struct graph *graph, struct file *con
 	return mentions;
 }
 
+/* GCC stands in for a computed goto, or a second return of setjmp, with an arc from the entry. */
+static uint64_t fake_entries(const struct flow *flow, uint32_t entry)
+{
+	int64_t count = 0;
+
+	for (uint32_t at = flow->exits.first[entry]; at < flow->exits.first[entry + 1]; at++)
+		if (graph_arc(flow->graph, flow->exits.numbers[at])->flags & ARC_FAKE)
+			count = (int64_t)((uint64_t)count +
+					  (uint64_t)flow->arcs[flow->exits.numbers[at]]);
+	return (uint64_t)MAX(count, 0);
+}
+
 static void add_functions(struct profile *profile, const char *module, const struct flow *flow,
 			  struct file *const *files)
 {
@@ -280,6 +292,8 @@ static void add_functions(struct profile *profile, const char *module, const str
 		function->end_line = MAX(function->end_line, from->end_line);
 		function->figures.runs = known_sum(function->figures.runs,
 						   (uint64_t)flow->blocks[from->first_block]);
+		function->false_calls =
+			known_sum(function->false_calls, fake_entries(flow, from->first_block));
 	}
 }
 

@@ -241,6 +241,8 @@ static void read_function(struct parse *parse, json_object *object, bool is_user
 		function->end_line = UINT32_MAX;
 	function->hash = hash_member(parse, object);
 	read_spread(parse, object, "lines_spread", function->lines_spread);
+	function->false_calls =
+		known_sum(function->false_calls, count_member(parse, object, "false_calls"));
 	function->foreign = !is_user;
 	if (file && !is_user && parse->profile->all_files->len > files_before)
 		file->foreign = true;

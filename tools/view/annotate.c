@@ -258,8 +258,9 @@ void annotate_heading(GString *out, const struct profile *profile,
 		g_string_append_printf(text, " (%s with callees)",
 				       figure_share((double)figures->total_ns, all_ns).text);
 	if (figures->runs != UNKNOWN)
-		g_string_append_printf(text, "   %s call%s", figure_exact(figures->runs).text,
-				       text_plural(figures->runs));
+		g_string_append_printf(text, "   %s call%s",
+				       figure_exact(function_calls(function)).text,
+				       text_plural(function_calls(function)));
 	if (figures->instructions != UNKNOWN)
 		g_string_append_printf(text, "   %s instructions",
 				       figure_exact(figures->instructions).text);

@@ -132,6 +132,8 @@ static void add_functions(GString *out, const char *key, GPtrArray *functions,
 		json_add_count(out, "line", function->line ? function->line : UNKNOWN);
 		if (function->is_user || function->figures.instructions != UNKNOWN)
 			add_figures(out, "calls", &function->figures);
+		if (function->false_calls)
+			json_add_count(out, "false_calls", function->false_calls);
 		if (function->line && function->end_line != UINT32_MAX)
 			json_add_count(out, "end_line", function->end_line);
 		if (function->hash)

@@ -1,9 +1,11 @@
 /* Whole annotated sources: one for `show`, or all of them into a folder. */
 #include "tools/base/fail.h"
 #include "tools/base/files.h"
+#include "tools/profile/call_graph.h"
 #include "tools/profile/names.h"
 #include "tools/profile/source.h"
 #include "tools/view/annotate.h"
+#include "tools/view/calls.h"
 #include "tools/view/summary.h"
 
 #include <errno.h>
@@ -90,11 +92,13 @@ static void print_function(GString *out, struct profile *profile,
 static bool show_functions(GString *out, struct profile *profile,
 			   const struct view_options *options, const char *name)
 {
+	g_autoptr(CallGraph) graph = call_graph_new(profile);
 	bool found = false;
 
 	EACH(function, function, profile->functions) {
 		if (is_called(function, name)) {
 			print_function(out, profile, options, function, 0);
+			calls_print_relatives(out, profile, options, graph, function);
 			found = true;
 		}
 	}

@@ -94,6 +94,26 @@ GPtrArray *rank_functions(const struct profile *profile, enum sort_key key, int 
 	return best(ranking, top);
 }
 
+struct figures rank_figures(const struct function *function)
+{
+	struct figures figures = function->figures;
+
+	figures.runs = function_calls(function);
+	return figures;
+}
+
+GPtrArray *rank_as_called(const struct profile *profile, enum sort_key key, int top)
+{
+	g_autoptr(GArray) ranking = g_array_new(false, false, sizeof(struct ranked));
+
+	EACH(function, function, profile->functions) {
+		struct figures figures = rank_figures(function);
+
+		consider(ranking, rank_value(profile, &figures, key), function);
+	}
+	return best(ranking, top);
+}
+
 double rank_error(const struct profile *profile, const struct figures *figures)
 {
 	double all_ns = (double)MAX(known_or_zero(profile->totals.cpu_ns), 1);

@@ -13,5 +13,11 @@ double rank_value(const struct profile *profile, const struct figures *figures, 
 GPtrArray *rank_lines(const struct profile *profile, enum sort_key key, int top);
 GPtrArray *rank_functions(const struct profile *profile, enum sort_key key, int top);
 
+/* As rank_functions, but by runs it ranks their calls, and not what their lines ran. */
+GPtrArray *rank_as_called(const struct profile *profile, enum sort_key key, int top);
+
+/* The function's figures with its true calls. */
+struct figures rank_figures(const struct function *function);
+
 /* The standard error of a cost, as a share of the whole. */
 double rank_error(const struct profile *profile, const struct figures *figures);

@@ -4,6 +4,7 @@
 #include "tools/profile/names.h"
 #include "tools/profile/source.h"
 #include "tools/view/annotate.h"
+#include "tools/view/breakdown.h"
 #include "tools/view/rank.h"
 #include "tools/view/summary.h"
 #include "tools/view/waits.h"
@@ -42,7 +43,7 @@ static void add_figures(struct ranking *ranking, const struct figures *figures,
 	struct table *table = ranking->table;
 
 	ranking->highest = MAX(ranking->highest, value);
-	cell_share(table, profile, ranking->key == SORT_TOTAL ? figures->total_ns : 0);
+	cell_share(table, profile, ranking->key == SORT_TOTAL || !line ? figures->total_ns : 0);
 	cell_share(table, profile, figures->cost_ns);
 	if (error > 0)
 		table_cell(table, STYLE_FAINT, "±%.1f", MAX(100 * error, 0.1));
@@ -97,11 +98,17 @@ static void print_functions(GString *out, struct ranking *ranking, GPtrArray *fu
 {
 	add_figure_columns(ranking, "calls", "per call");
 	table_column(ranking->table, "function", COLUMN_LEFT | COLUMN_SHRINKS);
+	table_column(ranking->table, "", COLUMN_LEFT | COLUMN_OPTIONAL);
 	EACH(function, function, functions) {
 		g_autofree char *name = names_shorten(function->name);
+		struct figures figures = rank_figures(function);
 
-		add_figures(ranking, &function->figures, NULL);
+		add_figures(ranking, &figures, NULL);
 		table_text(ranking->table, STYLE_PLACE, name);
+		if (function->file)
+			table_cell(ranking->table, STYLE_FAINT, "%s:%u",
+				   brief_name(ranking->profile, function->file), function->line);
+		table_end_row(ranking->table);
 	}
 	table_print(ranking->table, out, true);
 }
@@ -163,13 +170,17 @@ void view_text(GString *out, struct profile *profile, const struct view_options 
 	g_autoptr(Table) table = table_new(options);
 	struct ranking ranking = { profile, rank_key(profile, options->sort), table,
 				   options->width && options->width < WIDE_TERMINAL, 0 };
-	g_autoptr(GPtrArray) lines = rank_lines(profile, ranking.key, options->top);
+	g_autoptr(GPtrArray) lines = options->by == BY_LINE ?
+					     rank_lines(profile, ranking.key, options->top) :
+					     g_ptr_array_new();
 	g_autoptr(GPtrArray) functions =
-		lines->len ? NULL : rank_functions(profile, ranking.key, options->top);
+		lines->len ? NULL : rank_as_called(profile, ranking.key, options->top);
 
 	summary_print(out, profile, options);
 	g_string_append_c(out, '\n');
-	if (lines->len)
+	if (options->by >= BY_TREE)
+		breakdown_print(out, profile, options);
+	else if (lines->len)
 		print_lines(out, &ranking, lines);
 	else if (functions->len)
 		print_functions(out, &ranking, functions);

@@ -13,7 +13,14 @@ enum sort_key {
 	SORT_WAIT
 };
 
+/* What the text report's rows are. */
+enum breakdown { BY_LINE, BY_FUNCTION, BY_TREE, BY_THREAD, BY_PROCESS, BY_LIBRARY };
+
+static const char *const breakdown_names[] = { "line",	  "function", "tree", "thread",
+					       "process", "library",  NULL };
+
 struct view_options {
+	enum breakdown by;
 	enum sort_key sort;
 	int top;       /* lines to rank; 0 for all */
 	int functions; /* to annotate */
@@ -28,7 +35,8 @@ typedef void view_function(GString *out, struct profile *profile,
 /* What view_text prints for a profile of the whole machine. */
 view_function view_system;
 
-view_function view_text, view_json, view_lcov, view_cobertura, view_callgrind, view_folded;
+view_function view_text, view_gprof, view_json, view_lcov, view_cobertura, view_callgrind,
+	view_folded;
 
 /* Writes one annotated file for each source. */
 bool view_listing(const char *folder, struct profile *profile, const struct view_options *options,

@@ -1,0 +1,189 @@
+/* What a binary holds, what has been recorded of it, and what this machine allows. */
+#include "tools/read/inspect.h"
+
+#include "instrument/notes.h"
+#include "tools/profile/profile.h"
+#include "tools/read/debug.h"
+#include "tools/read/store.h"
+
+#include <elfutils/libdwelf.h>
+#include <errno.h>
+#include <linux/perf_event.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static bool has_section(const struct binary *binary, const char *name)
+{
+	GElf_Shdr header;
+
+	return binary_section(binary, name, &header) != NULL;
+}
+
+/* Returns 0 if there is no such entry. */
+static uint64_t dynamic_value(const struct binary *binary, int64_t tag)
+{
+	GElf_Shdr header;
+	Elf_Data *data = elf_getdata(binary_section(binary, ".dynamic", &header), NULL);
+	GElf_Dyn entry;
+
+	for (int i = 0; data && gelf_getdyn(data, i, &entry); i++)
+		if (entry.d_tag == tag)
+			return entry.d_un.d_val;
+	return 0;
+}
+
+static void inspect_file(struct inspection *inspection, const struct binary *binary)
+{
+	struct debug *debug = debug_open(binary->path);
+	const void *id;
+	ssize_t id_bytes = dwelf_elf_gnu_build_id(binary->elf, &id);
+	GString *hex = g_string_new(NULL);
+	GElf_Ehdr header;
+
+	inspection->is_library = gelf_getehdr(binary->elf, &header) && header.e_type == ET_DYN &&
+				 !(dynamic_value(binary, DT_FLAGS_1) & DF_1_PIE) &&
+				 (binary->is_static || dynamic_value(binary, DT_SONAME));
+	inspection->has_symbols = has_section(binary, ".symtab");
+	for (ssize_t i = 0; i < id_bytes; i++)
+		g_string_append_printf(hex, "%02x", ((const uint8_t *)id)[i]);
+	inspection->build_id = g_string_free(hex, hex->len == 0);
+	if (debug && debug_has_lines(debug))
+		inspection->debug =
+			has_section(binary, ".debug_info") || has_section(binary, ".zdebug_info") ?
+				DEBUG_INSIDE :
+				DEBUG_SEPARATE;
+	g_clear_pointer(&debug, debug_free);
+}
+
+static void inspect_counters(struct inspection *inspection, const struct binary *binary)
+{
+	g_autoptr(GPtrArray) gcda_paths = binary_gcda_paths(binary);
+	GElf_Shdr header;
+	Elf_Data *notes = elf_rawdata(binary_section(binary, NOTES_SECTION, &header), NULL);
+	enum notes_result result = notes && notes->d_buf ? NOTES_READ : NOTES_END;
+
+	inspection->gcov_units = gcda_paths->len;
+	for (unsigned i = 0; i < gcda_paths->len; i++)
+		inspection->gcda_files += g_file_test(gcda_paths->pdata[i], G_FILE_TEST_IS_REGULAR);
+	for (size_t at = 0; result == NOTES_READ;) {
+		g_autoptr(Graph) graph = NULL;
+		int64_t offset;
+
+		result = notes_read(notes->d_buf, notes->d_size, &at, &graph, &offset);
+		if (graph && graph->spans->len)
+			inspection->instruction_units++;
+		else if (graph && graph->functions->len)
+			inspection->source_units++;
+	}
+	inspection->notes_unreadable = result != NOTES_END;
+}
+
+static void needed_free(void *data)
+{
+	struct needed *needed = data;
+
+	g_free(needed->name);
+	g_free(needed->path);
+	g_free(needed);
+}
+
+/* Only the loader knows where it would look. It runs none of the program's code for ldd, unless
+ * the program names an audit library. Returns NULL without an answer. */
+static char *ask_loader(const struct binary *binary)
+{
+	char *arguments[] = { "ldd", binary->path, NULL }, *answer = NULL;
+
+	if (!dynamic_value(binary, DT_AUDIT) && !dynamic_value(binary, DT_DEPAUDIT))
+		g_spawn_sync(NULL, arguments, NULL,
+			     G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &answer,
+			     NULL, NULL, NULL);
+	return answer;
+}
+
+/* The answer has lines of "\tNAME => PATH (ADDRESS)" and "\tNAME => not found". */
+static void find_library(struct needed *needed, const char *answer)
+{
+	g_autofree char *start = g_strconcat("\t", needed->name, " => ", NULL);
+	const char *at = answer ? strstr(answer, start) : NULL, *end;
+	g_autoptr(Binary) library = NULL;
+
+	if (!at)
+		return;
+	at += strlen(start);
+	end = g_strrstr_len(at, (gssize)strcspn(at, "\n"), " (0x");
+	needed->missing = !end;
+	if (!end)
+		return;
+	needed->path = g_strndup(at, (size_t)(end - at));
+	library = binary_open(needed->path, NULL);
+	needed->has_runtime = library && library->has_runtime;
+}
+
+static void inspect_libraries(struct inspection *inspection, const struct binary *binary)
+{
+	g_autoptr(GPtrArray) names = binary_libraries(binary);
+	g_autofree char *answer = names->len ? ask_loader(binary) : NULL;
+
+	inspection->libraries = g_ptr_array_new_with_free_func(needed_free);
+	for (unsigned i = 0; i < names->len; i++) {
+		struct needed *needed = g_new0(struct needed, 1);
+
+		needed->name = g_strdup(names->pdata[i]);
+		find_library(needed, answer);
+		g_ptr_array_add(inspection->libraries, needed);
+	}
+}
+
+void inspection_init(struct inspection *inspection, const struct binary *binary)
+{
+	g_autoptr(GPtrArray) recordings = store_list(binary);
+
+	*inspection = (struct inspection){ 0 };
+	inspect_file(inspection, binary);
+	inspect_counters(inspection, binary);
+	inspect_libraries(inspection, binary);
+	EACH(stored, stored, recordings) {
+		*(stored->this_build ? &inspection->runs : &inspection->other_runs) += stored->runs;
+		if (!inspection->runs_folder)
+			inspection->runs_folder = g_path_get_dirname(stored->path);
+	}
+}
+
+void inspection_clear(struct inspection *inspection)
+{
+	g_free(inspection->build_id);
+	g_free(inspection->runs_folder);
+	g_clear_pointer(&inspection->libraries, g_ptr_array_unref);
+}
+
+char *inspect_sampling(bool whole_machine)
+{
+	struct perf_event_attr event = { .type = PERF_TYPE_SOFTWARE,
+					 .size = PERF_ATTR_SIZE_VER0,
+					 .config = PERF_COUNT_SW_CPU_CLOCK,
+					 .disabled = 1,
+					 .exclude_kernel = !whole_machine,
+					 .exclude_hv = 1 };
+	int needed_level = whole_machine ? 0 : 2, cause;
+	g_autofree char *level = NULL;
+	long fd;
+
+	/* A filter may answer the attempt by killing the process, so the runtime makes none. */
+	if (prctl(PR_GET_SECCOMP) > 0)
+		return g_strdup("a seccomp filter, as in most containers, may forbid perf events");
+	fd = syscall(SYS_perf_event_open, &event, whole_machine ? -1 : 0, whole_machine ? 0 : -1,
+		     -1, PERF_FLAG_FD_CLOEXEC);
+	cause = errno;
+	if (fd >= 0) {
+		close((int)fd);
+		return NULL;
+	}
+	if (g_file_get_contents("/proc/sys/kernel/perf_event_paranoid", &level, NULL, NULL) &&
+	    g_ascii_strtoll(level, NULL, 10) > needed_level && (cause == EACCES || cause == EPERM))
+		return g_strdup_printf("kernel.perf_event_paranoid is %s, and perf events for this "
+				       "need %d or less, or root",
+				       g_strstrip(level), needed_level);
+	return g_strdup_printf("the kernel refuses perf events (%s)", g_strerror(cause));
+}

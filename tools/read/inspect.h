@@ -1,0 +1,33 @@
+/* What a binary holds, what has been recorded of it, and what this machine allows. */
+#pragma once
+
+#include "tools/read/binary.h"
+
+enum debug_place { DEBUG_NONE, DEBUG_INSIDE, DEBUG_SEPARATE };
+
+struct needed {
+	char *name;
+	char *path; /* NULL if the loader did not find it, or was not asked */
+	bool missing, has_runtime;
+};
+
+struct inspection {
+	bool is_library, has_symbols;
+	char *build_id; /* in hex, or NULL */
+	enum debug_place debug;
+	unsigned gcov_units, source_units, instruction_units;
+	bool notes_unreadable;
+	GPtrArray *libraries; /* struct needed */
+	unsigned runs, other_runs, gcda_files;
+	char *runs_folder; /* or NULL */
+};
+
+/* Never starts the program. */
+void inspection_init(struct inspection *inspection, const struct binary *binary);
+void inspection_clear(struct inspection *inspection);
+typedef struct inspection Inspection;
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Inspection, inspection_clear)
+
+/* Whether perf events may sample this user's own threads, or else the whole machine. Returns NULL
+ * if so, or else why not. Free with g_free. */
+char *inspect_sampling(bool whole_machine);
