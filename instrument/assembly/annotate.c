@@ -35,19 +35,60 @@ static void advance(struct emitter *emitter, uint32_t offset)
 	copy_to(emitter, offset);
 }
 
-/* A function's arcs, and so their points, are in the order of the text. */
+#define DETOUR_LABEL ".Llinecost_detour%u"
+
+/* Either a counter, or the operand of a branch that now leads to one. */
+struct edit {
+	uint32_t offset, counter;
+	const struct point *point;
+	bool is_operand;
+};
+
+static int compare_edits(const void *left, const void *right)
+{
+	const struct edit *a = left, *b = right;
+
+	return (a->offset > b->offset) - (a->offset < b->offset);
+}
+
+static void apply(struct emitter *emitter, const struct edit *edit)
+{
+	const struct point *point = edit->point;
+
+	advance(emitter, edit->offset);
+	if (edit->is_operand) {
+		g_string_append_printf(emitter->out, DETOUR_LABEL " ", edit->counter);
+		emitter->copied = point->branch->end;
+		return;
+	}
+	if (point->branch)
+		g_string_append_printf(emitter->out, "\n" DETOUR_LABEL ":", edit->counter);
+	cpu_append_counter(emitter->out, emitter->symbol, edit->counter, point->keep_flags,
+			   point->frame_on_stack);
+	if (point->branch)
+		cpu_append_jump(emitter->out, point->branch->target->name);
+}
+
 static void emit_counters(struct emitter *emitter, const struct graph *graph)
 {
+	g_autoptr(GArray) edits = g_array_new(false, false, sizeof(struct edit));
+
 	for (uint32_t i = 0; i < graph->arcs->len; i++) {
 		const struct point *point =
 			&g_array_index(emitter->building->points, struct point, i);
+		uint32_t counter = graph_arc(graph, i)->counter;
 
-		if (graph_arc(graph, i)->counter == GRAPH_NONE)
-			continue;
-		advance(emitter, point->offset);
-		cpu_append_counter(emitter->out, emitter->symbol, graph_arc(graph, i)->counter,
-				   point->keep_flags, point->frame_on_stack);
+		if (counter != GRAPH_NONE)
+			g_array_append_vals(
+				edits, &(struct edit){ point->offset, counter, point, false }, 1);
+		if (counter != GRAPH_NONE && point->branch)
+			g_array_append_vals(
+				edits,
+				&(struct edit){ point->branch->operand, counter, point, true }, 1);
 	}
+	g_array_sort(edits, compare_edits);
+	for (unsigned i = 0; i < edits->len; i++)
+		apply(emitter, &g_array_index(edits, struct edit, i));
 }
 
 static GString *emit(const struct building *building, size_t size_bytes,

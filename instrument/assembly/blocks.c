@@ -4,10 +4,11 @@
 #include <string.h>
 
 /* Compilers put the likely way straight on, and loops jump back. */
-#define ODDS_OF_JUMPING_BACK 0.8F
-#define ODDS_OF_JUMPING_ON 0.35F
+#define ODDS_OF_JUMPING_BACK 0.6F
+#define ODDS_OF_JUMPING_ON 0.25F
 #define ODDS_OF_RARE 0.001F
 #define COST_AFTER_JUMP 1.02F
+#define COST_OF_DETOUR 1.5F
 
 struct block {
 	uint32_t first, end;	   /* instructions */
@@ -21,6 +22,8 @@ struct function {
 	struct routine *routine;
 	GArray *blocks;
 	uint32_t *block_of; /* for each instruction */
+	GHashTable *havens; /* for each state of the unwind rules, the last instruction that nothing
+			       follows */
 	uint32_t first_node;
 	bool jumps_indirectly, may_jump_out, has_taken, dispatch_live;
 };
@@ -143,6 +146,12 @@ static void find_blocks(struct function *function)
 		function->block_of[i] = function->blocks->len - 1;
 		block_at(function, function->block_of[i])->end = i + 1;
 		block_at(function, function->block_of[i])->ends = never_returns(instruction);
+		if ((instruction->operation.flow == FLOW_JUMP ||
+		     instruction->operation.flow == FLOW_RETURN) &&
+		    instruction->frame_state)
+			g_hash_table_insert(function->havens,
+					    GUINT_TO_POINTER(instruction->frame_state),
+					    (void *)instruction);
 		if (instruction->operation.flow == FLOW_JUMP && !instruction->target) {
 			function->jumps_indirectly = true;
 			function->may_jump_out |= instruction->frame_is_bare;
@@ -256,7 +265,7 @@ static bool find_point(const struct function *function, uint32_t index, struct p
 	bool live = flags_live_after(function, index);
 	bool found = last->operation.flow == FLOW_ON && !last->operation.is_prefix;
 
-	*point = (struct point){ last->end, live, last->frame_on_stack };
+	*point = (struct point){ last->end, live, last->frame_on_stack, NULL };
 	found &= last->operation
 			 .must_lead; /* else before it will do, and its .cfi may still follow */
 	for (uint32_t i = block->end; i-- > block->first;) {
@@ -266,7 +275,8 @@ static bool find_point(const struct function *function, uint32_t index, struct p
 		if (instruction->glued || instruction->operation.must_lead ||
 		    (found && live && !point->keep_flags))
 			continue;
-		*point = (struct point){ instruction->start, live, instruction->frame_on_stack };
+		*point = (struct point){ instruction->start, live, instruction->frame_on_stack,
+					 NULL };
 		found = true;
 	}
 	return found;
@@ -286,7 +296,7 @@ static void add_fall_through(struct function *function, uint32_t block, float od
 {
 	const struct instruction *last = last_of(function, block), *next = last + 1;
 	struct point point = { last->end, block_at(function, block + 1)->flags_live,
-			       last->frame_on_stack };
+			       last->frame_on_stack, NULL };
 	/* After other instructions a .cfi directive may follow, and their own block will do. */
 	bool countable =
 		(last->operation.flow == FLOW_BRANCH || last->operation.flow == FLOW_CALL ||
@@ -297,6 +307,21 @@ static void add_fall_through(struct function *function, uint32_t block, float od
 		(struct graph_arc){ node_in(function, block) + 1, node_in(function, block + 1), 0,
 				    0 },
 		odds, countable ? &point : NULL, COST_AFTER_JUMP);
+}
+
+static void add_branch(struct function *function, uint32_t block, uint32_t target, float odds)
+{
+	const struct instruction *last = last_of(function, block);
+	const struct instruction *haven =
+		g_hash_table_lookup(function->havens, GUINT_TO_POINTER(last->frame_state));
+	struct point point = { haven ? haven->end : 0, block_at(function, target)->flags_live,
+			       last->frame_on_stack, last };
+	/* A numbered label of inline assembly means another one elsewhere. */
+	bool countable = haven && last->operation.flow == FLOW_BRANCH && *last->target->name == '.';
+
+	add_arc(function,
+		(struct graph_arc){ node_in(function, block) + 1, node_in(function, target), 0, 0 },
+		odds, countable ? &point : NULL, COST_OF_DETOUR);
 }
 
 static void add_block_arcs(struct function *function, uint32_t block, uint32_t dispatch)
@@ -313,7 +338,7 @@ static void add_block_arcs(struct function *function, uint32_t block, uint32_t d
 	add_arc(function, (struct graph_arc){ in, out, 0, 0 }, 1,
 		find_point(function, block, &point) ? &point : NULL, 1);
 	if (target != GRAPH_NONE)
-		add_jump(function, out, node_in(function, target), 0, goes_on ? odds : 1);
+		add_branch(function, block, target, goes_on ? odds : 1);
 	else if (flow == FLOW_JUMP && !last->target && dispatch != GRAPH_NONE)
 		add_jump(function, out, dispatch, 0, 1);
 	else if (!goes_on || flow == FLOW_BRANCH)
@@ -423,8 +448,9 @@ static void build_function(struct building *building, struct routine *routine)
 	const struct instruction *first = routine_instruction(routine, 0);
 	struct graph_function *entry = graph_add_function(building->graph, routine->symbol->name,
 							  first->file, first->line);
-	struct function function = { building, routine, blocks, block_of,
-				     .first_node = entry->first_block };
+	g_autoptr(GHashTable) havens = g_hash_table_new(NULL, NULL);
+	struct function function = { building, routine, blocks,
+				     block_of, havens,	.first_node = entry->first_block };
 
 	find_blocks(&function);
 	mark_labels(&function);

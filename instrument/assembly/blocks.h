@@ -1,8 +1,8 @@
 /* Builds the flow graph of a listing's functions, and finds where each arc could be counted.
  *
  * A basic block becomes two nodes, so that it can be counted by the arc between them: anywhere
- * inside it where the flags are dead. Jumps that are taken are never counted, so no jump changes
- * and no stub needs unwind tables.
+ * inside it where the flags are dead. A branch that is taken is counted on a detour, which goes
+ * after some jump that has the same unwind rules, so those need no change.
  */
 #pragma once
 
@@ -13,6 +13,8 @@
 struct point {
 	uint32_t offset; /* in the text */
 	bool keep_flags, frame_on_stack;
+	const struct instruction
+		*branch; /* if set, it is led here, and on from here to its target */
 };
 
 /* Where a span's first instruction is. */

@@ -47,6 +47,8 @@ enum { CPU_ENTRY_FRAME_BYTES = 8 };
 void cpu_append_counter(GString *out, const char *symbol, uint32_t counter, bool keep_flags,
 			bool frame_on_stack);
 
+void cpu_append_jump(GString *out, const char *label);
+
 /* g_str_has_prefix would measure all the rest of the file. */
 static inline bool text_starts(const char *text, const char *prefix)
 {

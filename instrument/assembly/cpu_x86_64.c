@@ -118,3 +118,8 @@ void cpu_append_counter(GString *out, const char *symbol, uint32_t counter, bool
 	append_stack_move(out, "popq %rax", -8, frame_on_stack);
 	append_stack_move(out, "leaq 128(%rsp), %rsp", -128, frame_on_stack);
 }
+
+void cpu_append_jump(GString *out, const char *label)
+{
+	g_string_append_printf(out, "\tjmp %s\n\t", label);
+}

@@ -102,7 +102,7 @@ static void read_frame(struct reader *reader, const char *name, struct slice res
 	GArray *saved = reader->saved_frames;
 
 	if (strcmp(name, "startproc") == 0 || strcmp(name, "endproc") == 0) {
-		*frame = (struct frame){ *name == 's', *name == 's', CPU_ENTRY_FRAME_BYTES };
+		*frame = (struct frame){ *name == 's', *name == 's', CPU_ENTRY_FRAME_BYTES, 0 };
 	} else if (strcmp(name, "def_cfa") == 0 || strcmp(name, "def_cfa_register") == 0) {
 		frame->on_stack = cpu_is_stack_pointer(rest.at);
 		rest.at += *rest.at == '%';
@@ -121,6 +121,8 @@ static void read_frame(struct reader *reader, const char *name, struct slice res
 	} else if (strcmp(name, "escape") == 0 && number_in(reader, rest) == 0x0f) {
 		frame->on_stack = false; /* DW_CFA_def_cfa_expression */
 	}
+	if (!g_str_has_suffix(name, "_state"))
+		frame->state = ++reader->frame_states;
 }
 
 /* A call site's entry is its start, its length and its landing pad: START-BASE, END-START,

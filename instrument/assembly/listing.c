@@ -193,6 +193,7 @@ static void add_instruction(struct reader *reader, struct slice whole)
 	next->end = (uint32_t)(whole.end - reader->listing->text);
 	next->new_part |= reader->section.name != reader->code_section;
 	next->is_cold = reader->section.name != reader->first_section;
+	next->frame_state = reader->frame.state;
 	next->frame_on_stack = reader->frame.on_stack;
 	next->frame_is_bare =
 		!reader->frame.described ||
@@ -215,6 +216,7 @@ static void read_instruction(struct reader *reader, struct slice whole)
 	if (next->operation.flow >= FLOW_BRANCH && next->operation.flow <= FLOW_CALL &&
 	    !cpu_is_indirect(operands.at, slice_length(operands))) {
 		next->through_table = memchr(operands.at, '@', slice_length(operands)) != NULL;
+		next->operand = (uint32_t)(operands.at - reader->listing->text);
 		next->target = reader_next_symbol(reader, &operands);
 		if (next->target && next->operation.flow == FLOW_CALL)
 			next->target->is_entered = true;

@@ -30,6 +30,8 @@ struct instruction {
 	bool glued;	       /* to what is before it */
 	bool through_table;    /* its target is reached by the PLT or the GOT */
 	bool frame_on_stack, frame_is_bare;
+	uint32_t frame_state;
+	uint32_t operand; /* where that of a direct jump starts in the text */
 };
 
 struct routine {

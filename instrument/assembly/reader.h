@@ -19,6 +19,7 @@ struct section {
 struct frame {
 	bool described, on_stack;
 	long offset;
+	uint32_t state; /* equal where all the rules are */
 };
 
 struct reader {
@@ -31,6 +32,7 @@ struct reader {
 	GArray *pushed_sections;
 	struct frame frame;
 	GArray *saved_frames;
+	uint32_t frame_states;
 	struct routine *routine;
 	const char *first_section,
 		*code_section;	 /* of the routine's start and its last instruction */

@@ -1,42 +1,7 @@
-/* Studies the calls between a unit's functions, to save counters.
- *
- * A call that may not return (it exits, jumps away, blocks for ever or forks) leaks flow, and
- * costs a counter after it; so prove of as many functions as possible that they return. And a
- * function whose callers are all known needs no counter for its entries: they are its calls.
- */
+/* Studies the calls between a unit's functions, to save counters; callers.h says how. */
 #include "instrument/source/unit.h"
 
 #include <string.h>
-
-static bool is_among(const char *name, const char *list)
-{
-	size_t length = strlen(name);
-
-	for (const char *at = list; length && (at = strstr(at, name)); at++)
-		if ((at == list || at[-1] == ' ') && (at[length] == ' ' || !at[length]))
-			return true;
-	return false;
-}
-
-static bool is_computing_libc(const char *name)
-{
-	/* Besides those that their header calls pure or const. */
-	static const char others[] =
-		"memcpy memmove memset mempcpy strcpy strncpy stpcpy strcat strncat strdup strndup "
-		"strtol strtoul strtoll strtoull strtod strtof strtold sprintf snprintf vsprintf "
-		"vsnprintf "
-		"malloc calloc realloc free alloca tolower toupper";
-	static const char mathematics[] =
-		"sqrt cbrt pow exp exp2 expm1 log log2 log10 log1p sin cos tan asin acos atan "
-		"atan2 sinh "
-		"cosh tanh hypot fmod modf frexp ldexp fma rint lrint llrint lround llround";
-	g_autofree char *stem = g_str_has_suffix(name, "f") || g_str_has_suffix(name, "l") ?
-					g_strndup(name, strlen(name) - 1) :
-					NULL;
-
-	return is_among(name, others) || is_among(name, mathematics) ||
-	       (stem && is_among(stem, mathematics));
-}
 
 static bool is_computing_builtin(const char *name)
 {
@@ -51,7 +16,7 @@ static bool is_computing_builtin(const char *name)
 	if (!g_str_has_prefix(name, "__builtin_"))
 		return false;
 	name += strlen("__builtin_");
-	return !is_among(name, others) && !strstr(name, "print") &&
+	return !word_is_among(name, others) && !strstr(name, "print") &&
 	       !g_str_has_prefix(name, "put") && !g_str_has_prefix(name, "fput") &&
 	       !g_str_has_prefix(name, "exec");
 }
@@ -63,8 +28,8 @@ bool callee_only_computes(struct callee *callee)
 	if (!callee->looked_up) {
 		callee->looked_up = true;
 		callee->is_listed = is_computing_builtin(callee->name->text) ||
-				    (callee->from_system && is_computing_libc(callee->name->text));
-		callee->never_returns |= is_among(
+				    (callee->from_system && libc_only_computes(callee->name->text));
+		callee->never_returns |= word_is_among(
 			callee->name->text, "__builtin_trap __builtin_unreachable __builtin_abort");
 	}
 	return callee->is_listed || callee->is_pure;
@@ -105,36 +70,29 @@ static bool is_replaceable(const struct unit *unit, const struct callee *callee)
 	       (!callee->is_static && (unit->interposable || callee->is_inline));
 }
 
-/* Starts from what is unknown, and spreads to the callers. */
-static void find_leaks(struct unit *unit)
+/* Says which functions may leak in themselves, and who calls whom. */
+static void study_callee(const struct unit *unit, struct callee *callee)
 {
-	g_autoptr(GPtrArray) stack = g_ptr_array_new();
+	struct called *called = &callee->called;
 
-	for (unsigned i = 0; i < unit->callees->len; i++) {
-		struct callee *callee = unit->callees->pdata[i];
-		bool leaks = callee->body ? callee->body->opaque || is_replaceable(unit, callee) :
-					    !callee_only_computes(callee);
-
-		if (leaks || callee->never_returns || unit->settings->everywhere)
-			push_if(stack, &callee->may_leak, callee);
-		if (!callee->body || !callee->needed)
-			continue;
-		EACH_VALUE(call, call, callee->body->calls) {
-			if (call->callee)
-				call->callee->callers =
-					g_slist_prepend(call->callee->callers, callee);
-			else
-				push_if(stack, &callee->may_leak, callee);
-		}
+	called->may_leak = callee->never_returns || unit->settings->everywhere ||
+			   (callee->body ? callee->body->opaque || is_replaceable(unit, callee) :
+					   !callee_only_computes(callee));
+	called->summed = callee->body && callee->is_static && !callee->escapes &&
+			 !callee->is_weak && !unit->settings->everywhere;
+	if (!callee->body || !callee->needed)
+		return;
+	EACH_VALUE(call, call, callee->body->calls) {
+		if (call->callee)
+			called_by(&call->callee->called, called);
+		else
+			called->may_leak = true;
 	}
-	for (struct callee *callee; (callee = pop(stack));)
-		for (GSList *at = callee->callers; at; at = at->next)
-			push_if(stack, &((struct callee *)at->data)->may_leak, at->data);
 }
 
 static bool may_leak(const struct call *call)
 {
-	return !call->callee || call->callee->may_leak;
+	return !call->callee || call->callee->called.may_leak;
 }
 
 /* Follows the heirs of a block. They form a cycle in an empty endless loop. */
@@ -183,45 +141,15 @@ static void check_call_sites(const struct body *body)
 	EACH_VALUE(call, call, body->calls)
 		if (call->callee && !call->blame_only &&
 		    body_block(body, call->block)->doubts > (may_leak(call) ? 1 : 0))
-			call->callee->summed = false;
-}
-
-/* Entries can be summed only once all callers' counts are known, so recursion must be cut. */
-static void cut_cycles(struct callee *start)
-{
-	g_autoptr(GPtrArray) path = g_ptr_array_new();
-
-	start->on_path = start->visited = true;
-	g_ptr_array_add(path, start);
-	while (path->len) {
-		struct callee *callee = path->pdata[path->len - 1], *caller;
-
-		if (!callee->callers || !callee->summed) {
-			callee->on_path = false;
-			pop(path);
-			continue;
-		}
-		caller = callee->callers->data;
-		callee->callers = g_slist_delete_link(callee->callers, callee->callers);
-		if (caller->on_path && caller->summed) {
-			callee->summed = false;
-		} else if (!caller->visited) {
-			caller->on_path = caller->visited = true;
-			g_ptr_array_add(path, caller);
-		}
-	}
+			call->callee->called.summed = false;
 }
 
 void unit_study_calls(struct unit *unit)
 {
 	find_needed(unit);
-	find_leaks(unit);
-	for (unsigned i = 0; i < unit->callees->len; i++) {
-		struct callee *callee = unit->callees->pdata[i];
-
-		callee->summed = callee->body && callee->is_static && !callee->escapes &&
-				 !callee->is_weak && !unit->settings->everywhere;
-	}
+	for (unsigned i = 0; i < unit->callees->len; i++)
+		study_callee(unit, unit->callees->pdata[i]);
+	callers_spread_leaks(unit->callees); /* a callee starts with its struct called */
 	for (unsigned i = 0; i < unit->bodies->len; i++) {
 		struct body *body = unit->bodies->pdata[i];
 
@@ -229,9 +157,5 @@ void unit_study_calls(struct unit *unit)
 		if (body->callee->needed)
 			check_call_sites(body);
 	}
-	for (unsigned i = 0; i < unit->callees->len; i++)
-		if (!((struct callee *)unit->callees->pdata[i])->visited)
-			cut_cycles(unit->callees->pdata[i]);
-	for (unsigned i = 0; i < unit->callees->len; i++)
-		g_clear_slist(&((struct callee *)unit->callees->pdata[i])->callers, NULL);
+	callers_cut_recursion(unit->callees);
 }

@@ -215,7 +215,7 @@ static void add_arcs(struct lowering *lowering, uint32_t from)
 	}
 	for (uint32_t i = 0; i < node->edges; i++) {
 		struct edge *edge = edges[i];
-		bool summed = from == BLOCK_ENTRY && lowering->body->callee->summed;
+		bool summed = from == BLOCK_ENTRY && lowering->body->callee->called.summed;
 
 		edge->arc = lowering->graph->arcs->len;
 		add_arc(lowering, from, target_of(lowering, edge),

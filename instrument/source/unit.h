@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "instrument/callers.h"
 #include "instrument/notes.h"
 #include "instrument/source/lex.h"
 
@@ -80,6 +81,7 @@ struct body {
 };
 
 struct callee {
+	struct called called;
 	struct name *name;
 	struct body *body; /* NULL if it is not defined here, or not counted */
 	bool is_static, is_inline, is_nested, from_system, defined;
@@ -88,8 +90,7 @@ struct callee {
 	bool is_root;	  /* it is named outside any counted function */
 	bool is_straight; /* no branch, no call but to builtins, nothing volatile */
 	/* From calls.c: */
-	bool looked_up, is_listed, needed, may_leak, summed, visited, on_path;
-	GSList *callers;
+	bool looked_up, is_listed, needed;
 };
 
 struct unit {
