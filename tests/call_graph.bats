@@ -154,6 +154,12 @@ share() {
     contains "$(linecost show "$SHAPES" descend | tr -s ' ')" " 20 descend (itself) "
 }
 
+@test "threads that only wait are listed with their wait" {
+    LINECOST_DIR=$PWD run -0 linecost run --wall --by thread "$WORKERS"
+    contains "$(grep ' thread ' <<<"$output")" " wait "
+    grep -E "[0-9] m?s +workers \(tid" <<<"$output"
+}
+
 @test "a wrong --by is refused" {
     run -2 linecost "$SHAPES" --by file
     contains "$output" "line, function, tree, thread, process, library"

@@ -83,8 +83,8 @@ row() {
     contains "$(row sampling)" "CPU timers"
     same "$(LINECOST_HZ=0 row sampling)" "off, as LINECOST_HZ is 0"
     run -0 ./no_perf linecost info ./prog
-    contains "$output" "at the kernel's tick rate: a seccomp filter"
-    contains "$output" "whole machine not available"
+    contains "$output" "at the kernel's tick rate: under a seccomp filter"
+    contains "$(grep '^whole machine' <<<"$output")" "sample the whole machine"
 }
 
 @test "an odd name is quoted for the shell and made printable" {

@@ -5,25 +5,28 @@ Lua's work varies from run to run, so one binary has both kinds of counters and 
 import re
 import subprocess
 import sys
+from collections import Counter
 
 from common import RUNTIME, build, run_command, table
 
 PRIMARY = re.compile(r"\[\d+\]\s+[\d.]+\s+[\d.]+\s+[\d.]+\s+(?:(\d+)(?:\+(\d+))?)?\s+(\w+)(?: <cycle \d+>)? \[\d+\]")
 COUNTED = re.compile(r"[\s\d.]*\s(\d+)(?:/\d+)?\s+(\w+)(?: <cycle \d+>)? \[\d+\]")
+ENDS_IN_CALL = re.compile(r"<(\w+)>:\n(?:.+\n)*.*call .*<(\w+)>\n\n(?=\w+ <(\w+)>:)")
 
 
 def read(folder, *command):
     """Each function's calls, its own included, and the counted calls along each edge."""
-    calls, edges, caller = {}, {}, None
+    calls, edges, callers = Counter(), Counter(), []
     for line in subprocess.check_output(command, cwd=folder, text=True).splitlines():
         if found := PRIMARY.fullmatch(line):
-            caller = found[3]
             if found[1]:
-                calls[caller] = calls.get(caller, 0) + int(found[1]) + int(found[2] or 0)
+                calls[found[3]] += int(found[1]) + int(found[2] or 0)
+            for count, caller in callers:
+                edges[caller, found[3]] += int(count)
         elif line.startswith("--"):
-            caller = None
-        elif caller and (found := COUNTED.fullmatch(line)):
-            edges[caller, found[2]] = edges.get((caller, found[2]), 0) + int(found[1])
+            callers = []
+        elif found := COUNTED.fullmatch(line):
+            callers.append(found.groups())
     return calls, edges
 
 
@@ -36,6 +39,11 @@ for way, variables in (("cc", {"CC": "linecost cc gcc", "CFLAGS": "-O0 -g -pg"})
     our_calls, our_edges = read(folder, "linecost", "./prog", "--format", "gprof")
     # gprof sees no call from or into libc.
     our_edges = {edge: count for edge, count in our_edges.items() if edge[1] in their_calls}
+    # gprof goes by return addresses, so it gives a call that ends a function to the function after it.
+    code = subprocess.check_output(["objdump", "-d", "prog"], cwd=folder, text=True)
+    for last, callee, after in ENDS_IN_CALL.findall(code):
+        if (last, callee) not in their_edges and (after, callee) in their_edges and (after, callee) not in our_edges:
+            their_edges[last, callee] = their_edges.pop((after, callee))
     wrong = [[(key, count, other.get(key)) for key, count in one.items() if other.get(key) != count]
              for one, other in ((their_calls, our_calls), (our_edges, their_edges))]
     print(*wrong, file=sys.stderr)

@@ -2,6 +2,7 @@
 #include "tools/base/text.h"
 #include "tools/command/command.h"
 #include "tools/read/inspect.h"
+#include "tools/system/allowed.h"
 #include "tools/view/table.h"
 
 #include <string.h>
@@ -100,16 +101,17 @@ static void add_runs(GString *out, const struct inspection *found)
 
 static void add_sampling(GString *out)
 {
-	g_autofree char *own = inspect_sampling(false), *machine = inspect_sampling(true);
+	g_autoptr(GError) own = NULL, machine = NULL;
 
 	if (g_strcmp0(g_getenv("LINECOST_HZ"), "0") == 0)
 		add_row(out, "sampling", "off, as LINECOST_HZ is 0");
-	else if (own)
-		add_row(out, "sampling", "CPU timers, at the kernel's tick rate: %s", own);
+	else if (!allowed_own_threads(&own))
+		add_row(out, "sampling", "CPU timers, at the kernel's tick rate: %s", own->message);
 	else
 		add_row(out, "sampling", "CPU timers, and perf events for a finer rate");
-	add_row(out, "whole machine", "%s%s", machine ? "not available: " : "can be sampled",
-		machine ?: "");
+	add_row(out, "whole machine", "%s",
+		allowed_whole_machine(&machine) ? "can be sampled with `linecost system`" :
+						  machine->message);
 }
 
 /* Returns what stands in the way of any run, or NULL. */

@@ -135,7 +135,7 @@ bool output_report(struct options *options, int fd, struct profile *profile, GEr
 			say("%s", (char *)profile->warnings->pdata[i]);
 	if (!format->view)
 		return view_listing(options->output, profile, &options->view, error);
-	if (format->view == view_text && profile->system.window_ns)
+	if (format->view == view_text && profile->system.window_ns && options->view.by == BY_LINE)
 		view_system(text, profile, &options->view);
 	else
 		format->view(text, profile, &options->view);

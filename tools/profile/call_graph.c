@@ -181,7 +181,7 @@ static void add_stacks(struct building *building)
 {
 	const struct profile *profile = building->profile;
 	const struct step outside = { .branch = building->graph->root };
-	g_autofree struct step *steps = g_new0(struct step, profile->stacks->len + 1);
+	g_autofree struct step *steps = g_new(struct step, profile->stacks->len + 1);
 	g_autofree bool *on_cpu = g_new0(bool, profile->stacks->len + 1);
 
 	EACH(tally, tally, profile->tallies)
@@ -189,6 +189,8 @@ static void add_stacks(struct building *building)
 		     tally->kind != TIME_WAIT && stack && !on_cpu[stack->index];
 		     stack = stack->caller)
 			on_cpu[stack->index] = true;
+	for (unsigned i = 0; i <= profile->stacks->len; i++)
+		steps[i] = outside;
 	EACH(stack, stack, profile->stacks)
 		if (on_cpu[stack->index])
 			steps[stack->index] =

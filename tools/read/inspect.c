@@ -1,4 +1,4 @@
-/* What a binary holds, what has been recorded of it, and what this machine allows. */
+/* What a binary holds, and what has been recorded of it. */
 #include "tools/read/inspect.h"
 
 #include "instrument/notes.h"
@@ -7,12 +7,7 @@
 #include "tools/read/store.h"
 
 #include <elfutils/libdwelf.h>
-#include <errno.h>
-#include <linux/perf_event.h>
 #include <string.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 static bool has_section(const struct binary *binary, const char *name)
 {
@@ -156,34 +151,4 @@ void inspection_clear(struct inspection *inspection)
 	g_free(inspection->build_id);
 	g_free(inspection->runs_folder);
 	g_clear_pointer(&inspection->libraries, g_ptr_array_unref);
-}
-
-char *inspect_sampling(bool whole_machine)
-{
-	struct perf_event_attr event = { .type = PERF_TYPE_SOFTWARE,
-					 .size = PERF_ATTR_SIZE_VER0,
-					 .config = PERF_COUNT_SW_CPU_CLOCK,
-					 .disabled = 1,
-					 .exclude_kernel = !whole_machine,
-					 .exclude_hv = 1 };
-	int needed_level = whole_machine ? 0 : 2, cause;
-	g_autofree char *level = NULL;
-	long fd;
-
-	/* A filter may answer the attempt by killing the process, so the runtime makes none. */
-	if (prctl(PR_GET_SECCOMP) > 0)
-		return g_strdup("a seccomp filter, as in most containers, may forbid perf events");
-	fd = syscall(SYS_perf_event_open, &event, whole_machine ? -1 : 0, whole_machine ? 0 : -1,
-		     -1, PERF_FLAG_FD_CLOEXEC);
-	cause = errno;
-	if (fd >= 0) {
-		close((int)fd);
-		return NULL;
-	}
-	if (g_file_get_contents("/proc/sys/kernel/perf_event_paranoid", &level, NULL, NULL) &&
-	    g_ascii_strtoll(level, NULL, 10) > needed_level && (cause == EACCES || cause == EPERM))
-		return g_strdup_printf("kernel.perf_event_paranoid is %s, and perf events for this "
-				       "need %d or less, or root",
-				       g_strstrip(level), needed_level);
-	return g_strdup_printf("the kernel refuses perf events (%s)", g_strerror(cause));
 }

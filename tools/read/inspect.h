@@ -1,4 +1,4 @@
-/* What a binary holds, what has been recorded of it, and what this machine allows. */
+/* What a binary holds, and what has been recorded of it. */
 #pragma once
 
 #include "tools/read/binary.h"
@@ -27,7 +27,3 @@ void inspection_init(struct inspection *inspection, const struct binary *binary)
 void inspection_clear(struct inspection *inspection);
 typedef struct inspection Inspection;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Inspection, inspection_clear)
-
-/* Whether perf events may sample this user's own threads, or else the whole machine. Returns NULL
- * if so, or else why not. Free with g_free. */
-char *inspect_sampling(bool whole_machine);

@@ -54,7 +54,7 @@ static void print_time(GString *out, const struct profile *profile,
 			text_plural(profile->runs));
 	if (totals->cpu_ns != UNKNOWN)
 		g_string_append_printf(text, ", %s CPU", figure_time((double)totals->cpu_ns).text);
-	if (profile->sampled && known_or_zero(totals->cpu_ns)) {
+	if (profile->sampled && known_or_zero(totals->cpu_ns) && !profile->system.window_ns) {
 		add_part(parts, "your code", totals->user_ns, totals->cpu_ns);
 		add_part(parts, "libraries", totals->library_ns, totals->cpu_ns);
 		add_part(parts, "kernel", totals->kernel_ns, totals->cpu_ns);
