@@ -161,8 +161,9 @@ splits_rightly() {
 
 @test "a program replaced inside the window lends no names to the old one" {
     needs_machine
-    run -0 linecost system --process "$name" --by function -- sh -c "./$name 100; cp '$BATS_FILE_TMPDIR/split' $name"
-    contains "$output" "its functions have no names: $name"
+    run -0 linecost system --process "$name" --by function -- \
+        sh -c "mkdir b; cp $name b; b/$name 50; rm -r b; ./$name 100; cp '$BATS_FILE_TMPDIR/split' $name"
+    contains "$output" "its functions have no names: $name."
     [[ $output != *in_own_code* ]]
 }
 

@@ -5,7 +5,6 @@ which takes in the sampling interrupts that stop it.
 """
 import json
 import math
-import os
 import statistics
 import subprocess
 import sys
@@ -18,9 +17,20 @@ LIMIT_COST_PERCENT = 3
 OUR_HZ, PERF_HZ = 997, 1009
 TOP = 5
 KERNEL = "Kernel and Other"
-# Runs its arguments, and prints the CPU seconds that they took.
-TIMER = [sys.executable, "-c", "import sys; from common import measure; print(measure(sys.argv[1:])['cpu'])"]
-os.environ["PYTHONPATH"] = str(TESTS / "bench")
+# For each line of input, does a fixed piece of work and prints the CPU seconds that it took.
+TURN = """
+for _ in io.lines() do
+    collectgarbage()
+    local start = os.clock()
+    for _ = 1, 40 do
+        local words = {}
+        for i = 1, 1000 do words[i] = tostring(i * 7919 % 1009) end
+        table.sort(words)
+    end
+    print(os.clock() - start)
+    io.stdout:flush()
+end
+"""
 
 
 def output(*command):
@@ -73,20 +83,37 @@ def agreement(folder):
     return agrees
 
 
-def cost(workload, folder):
-    timed = [*TIMER, *run_command(workload, folder)]
-    watched = ["linecost", "system", "-o", folder / "report.txt", "--", *timed]
-    ratios = []
-    for turn in range(3 * ROUNDS):
-        seconds = {command is watched: float(output(*command)) for command in (timed, watched)[::(-1)**turn]}
-        ratios.append(100 * (seconds[True] / seconds[False] - 1))
-    table(["workload", "added CPU time, median", "least", "most"],
-          [[workload, *(f"{pick(ratios):+.1f}%" for pick in (statistics.median, min, max))]])
-    return statistics.median(ratios) <= LIMIT_COST_PERCENT
+def start(*command):
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1)
+
+
+def ask(process):
+    print(file=process.stdin)
+    return process.stdout.readline()
+
+
+def cost(folder):
+    """Whole runs vary by far more than the cost, so one process works in short turns, watched and not."""
+    def seconds(watched):
+        if not watched:
+            return float(ask(lua))
+        with start("linecost", "system", "-o", folder / "report.txt", "--", "cat") as window:
+            if not ask(window):
+                sys.exit("linecost system did not start its command")
+            return float(ask(lua))
+
+    with start(folder / "prog", "-e", TURN) as lua:
+        turns = [{watched: seconds(watched) for watched in (turn % 2 == 0, turn % 2 == 1)} for turn in range(20 * ROUNDS)]
+    added = sorted(100 * (turn[True] / turn[False] - 1) for turn in turns)
+    middle, reach = len(added) // 2, math.isqrt(len(added))
+    table(["workload", "pairs of turns", "added CPU time, median", "95% interval"],
+          [["lua", len(added), f"{statistics.median(added):+.1f}%",
+            f"{added[middle - reach]:+.1f}% to {added[middle + reach]:+.1f}%"]])
+    return statistics.median(added) <= LIMIT_COST_PERCENT
 
 
 if subprocess.run(["perf", "stat", "-a", "-e", "cpu-clock", "true"], capture_output=True).returncode:
     print("Skipped: perf events for the whole machine are refused.")
     sys.exit()
 built = build("lua", "system")
-sys.exit(not all([agreement(built), cost("lua", built)]))
+sys.exit(not all([agreement(built), cost(built)]))

@@ -9,11 +9,12 @@
 #include "tools/read/frames.h"
 
 #include <inttypes.h>
-#include <string.h>
 #include <sys/stat.h>
 
 /* Smaller shares of the time are not worth a warning. */
 static const double NOTABLE = 0.02;
+
+enum { MAX_NAMED_FILES = 5 };
 
 struct converting {
 	const struct window *window;
@@ -21,7 +22,8 @@ struct converting {
 	struct reading reading;
 	struct frames frames;
 	uint64_t samples, unplaced;
-	GString *gone; /* the names of files that are no longer what was run */
+	const char *
+		gone[MAX_NAMED_FILES + 2]; /* those that are no longer what was run; ends in NULL */
 };
 
 /* A file that was replaced since would give the wrong names. */
@@ -121,6 +123,14 @@ static void add_hit(struct converting *converting, const struct hit *hit, struct
 	converting->samples += hit->samples;
 }
 
+static void note_gone(struct converting *converting, const char *name)
+{
+	unsigned count = g_strv_length((char **)converting->gone);
+
+	if (count <= MAX_NAMED_FILES && !g_strv_contains(converting->gone, name))
+		converting->gone[count] = count < MAX_NAMED_FILES ? name : "and more";
+}
+
 static void add_image(void *key, void *value, void *data)
 {
 	struct converting *converting = data;
@@ -133,7 +143,7 @@ static void add_image(void *key, void *value, void *data)
 				   path ? binary_open(path, NULL) : NULL);
 
 	if (wanted && !path)
-		g_string_append_printf(converting->gone, ", %s", module->name);
+		note_gone(converting, module->name);
 	module->is_user = !is_system_library(image, hits->pdata[0]);
 	resolve(converting, module, path, hits);
 	locator_init(&converting->reading.locator, image->path, converting->options->root);
@@ -189,6 +199,7 @@ static void warn_of_rights(struct profile *profile, const struct window *window)
 static void warn_of_gaps(struct profile *profile, const struct converting *converting)
 {
 	const struct window *window = converting->window;
+	g_autofree char *gone = g_strjoinv(", ", (char **)converting->gone);
 	double capacity_ns = (double)profile->system.window_ns * (double)profile->system.cpus;
 
 	for (unsigned i = 0; window->options->names && window->options->names[i]; i++)
@@ -215,11 +226,11 @@ static void warn_of_gaps(struct profile *profile, const struct converting *conve
 			     "memory maps could not be read. Run as root, outside any container.",
 			     figure_share((double)converting->unplaced, (double)converting->samples)
 				     .text);
-	if (converting->gone->len)
+	if (*gone)
 		profile_warn(profile,
 			     "Removed, changed or out of reach since it ran, so its functions have "
 			     "no names: %s.",
-			     converting->gone->str + strlen(", "));
+			     gone);
 }
 
 static void add_summary(struct profile *profile, const struct window *window, uint64_t samples)
@@ -249,13 +260,11 @@ static void add_summary(struct profile *profile, const struct window *window, ui
 struct profile *result_read(const struct window *window, const struct read_options *options)
 {
 	g_autoptr(GPtrArray) modules = g_ptr_array_new_with_free_func(module_free);
-	g_autoptr(GString) gone = g_string_new(NULL);
 	struct profile *profile = profile_new();
 	struct converting converting = {
 		.window = window,
 		.options = options,
 		.reading = { .profile = profile, .border = &options->border, .modules = modules },
-		.gone = gone,
 	};
 
 	frames_init(&converting.frames, &converting.reading);
