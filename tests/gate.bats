@@ -99,6 +99,13 @@ EXTRA_LOOP='/sum += table/a for (int k = 0; k < 9; k++) sum ^= k;'
     done
 }
 
+@test "a real edit is suspected before renamed and reformatted lines" {
+    edited base
+    edited new 's/scan(500)/scan(900)/' 's/\bsum\b/total/g' 's/limit) break/limit)\n break/'
+    gate 1
+    answer '.suspects[0].line' 41
+}
+
 @test "an edit that has no code of its own is shown: in a header, or folded by the optimiser" {
     for WAY in instructions cc flags; do
         rm -rf base new
@@ -143,6 +150,29 @@ EXTRA_LOOP='/sum += table/a for (int k = 0; k < 9; k++) sum ^= k;'
         edited new '/^static unsigned mix/,/^}/d' 's/seed = mix(seed);/seed ^= seed >> 7;\n seed *= 2654435761u;/'
         gate 0
     done
+}
+
+@test "inlining by hand is no growth where the function stays, at one call or two" {
+    local body='seed ^= seed >> 7;\n seed *= 2654435761u;' kept='s/result = 0/result = mix(argc)/'
+    for WAY in instructions cc flags; do
+        for calls in '& ' '&\n table[0] = 1;\n &'; do
+            rm -rf base new
+            edited base "$kept" "s/seed = mix(seed);/$calls/"
+            edited new "$kept" "s/seed = mix(seed);/$calls/" "s/seed = mix(seed);/$body/g"
+            gate 0
+        done
+    done
+}
+
+@test "a function that is gone, or called less, excuses no regression elsewhere" {
+    edited base
+    edited new '/^static unsigned mix/,/^}/d' 's/seed = mix(seed);//' '/sum += table/a sum ^= at;'
+    gate 1
+    answer .worst_function scan
+    rm -r new
+    edited new 's/table\[at\] & 255/table[at] % (limit + 3) % (limit + 5)/' 's/fill(size)/fill(size \/ 2)/'
+    gate 1
+    answer '"\(.change < 0) \(.worst_function)"' "true scan"
 }
 
 @test "figures are per run" {

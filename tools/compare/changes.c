@@ -35,7 +35,8 @@ static double noise_of(const struct diff *diff, const struct line *const lines[2
 /* How often a line was passed through, as far as the build can tell; negative if it cannot. */
 static double passes_of(const struct diff *diff, enum side side, const struct line *line)
 {
-	uint64_t count = line->figures.runs != UNKNOWN ? line->figures.runs :
+	uint64_t count = !line			       ? 0 :
+			 line->figures.runs != UNKNOWN ? line->figures.runs :
 			 line->passes		       ? line->passes :
 							 UNKNOWN;
 
@@ -46,15 +47,13 @@ static double passes_of(const struct diff *diff, enum side side, const struct li
 
 static enum why explain(const struct diff *diff, const struct change *change)
 {
-	double before, after, by_passes;
+	double before = change->passes[BASE], after = change->passes[NEW], by_passes;
 	bool by_count;
 
 	if (!change->lines[BASE] || !change->lines[NEW])
 		return change->edited	 ? (change->lines[NEW] ? WHY_NEW : WHY_REMOVED) :
 		       change->delta > 0 ? WHY_DEARER :
 					   WHY_CHEAPER;
-	before = passes_of(diff, BASE, change->lines[BASE]);
-	after = passes_of(diff, NEW, change->lines[NEW]);
 	by_passes = before > 0 ? change->values[BASE] * (after - before) / before :
 		    after > 0  ? change->delta :
 				 0;
@@ -78,6 +77,8 @@ static void add_change(struct finding *finding, struct change change)
 	}
 	if (!change.is_function) {
 		change.noise = noise_of(diff, change.lines);
+		for (enum side side = BASE; side <= NEW; side++)
+			change.passes[side] = passes_of(diff, side, change.lines[side]);
 		change.why = explain(diff, &change);
 	}
 	change.new_hotspot = change.values[NEW] >= HOT_SHARE * diff->totals[NEW] &&
@@ -90,8 +91,10 @@ static struct function *successor_of(const struct finding *finding, struct funct
 	return function ? g_hash_table_lookup(finding->successors, function) ?: function : NULL;
 }
 
+enum edit { EDIT_NONE, EDIT_ADDS, EDIT_REPLACES };
+
 static void add_pair(struct finding *finding, const struct line *base, double base_value,
-		     const struct row *new, bool edited)
+		     const struct row *new, enum edit edit)
 {
 	add_change(
 		finding,
@@ -102,7 +105,8 @@ static void add_pair(struct finding *finding, const struct line *base, double ba
 						    NULL,
 				 .lines = { base, new->line },
 				 .values = { base_value, value_of(finding->diff, NEW, new->line) },
-				 .edited = edited });
+				 .edited = edit != EDIT_NONE,
+				 .replaces = edit == EDIT_REPLACES });
 }
 
 static void add_removed(struct finding *finding, const struct row *base, const struct hunk *hunk)
@@ -111,7 +115,8 @@ static void add_removed(struct finding *finding, const struct row *base, const s
 	const struct row *place = hunk->first[NEW] ? &match->rows[NEW][hunk->first[NEW] - 1] : base;
 	struct row here = { .file = place->file, .number = place->number + (place != base) };
 
-	add_pair(finding, base->line, value_of(finding->diff, BASE, base->line), &here, true);
+	add_pair(finding, base->line, value_of(finding->diff, BASE, base->line), &here,
+		 EDIT_REPLACES);
 }
 
 /* Lists the rows of one side of a hunk that have a value, and returns their sum. */
@@ -138,6 +143,7 @@ static void add_hunk(struct finding *finding, const struct hunk *hunk)
 	const struct diff *diff = finding->diff;
 	double base_sum = list_valued(diff, hunk, BASE, base),
 	       new_sum = list_valued(diff, hunk, NEW, new);
+	enum edit edit = hunk->first[BASE] == hunk->end[BASE] ? EDIT_ADDS : EDIT_REPLACES;
 	const struct line *largest = NULL;
 
 	EACH(row, row, base) {
@@ -152,11 +158,11 @@ static void add_hunk(struct finding *finding, const struct hunk *hunk)
 			base->len == new->len ? ((struct row *)base->pdata[i])->line : NULL;
 
 		if (old)
-			add_pair(finding, old, value_of(diff, BASE, old), row, true);
+			add_pair(finding, old, value_of(diff, BASE, old), row, edit);
 		else
 			add_pair(finding,
 				 new_sum > 2 * base_sum && new->len > base->len ? NULL : largest,
-				 base_sum * value_of(diff, NEW, row->line) / new_sum, row, true);
+				 base_sum * value_of(diff, NEW, row->line) / new_sum, row, edit);
 	}
 }
 
@@ -298,7 +304,7 @@ void changes_find(struct diff *diff)
 
 		if (base && (base->line || row->line))
 			add_pair(&finding, base->line, value_of(diff, BASE, base->line), row,
-				 base->text != row->text);
+				 base->text != row->text ? EDIT_REPLACES : EDIT_NONE);
 	}
 	for (unsigned i = 0; i < match->hunks->len; i++)
 		add_hunk(&finding, &g_array_index(match->hunks, struct hunk, i));

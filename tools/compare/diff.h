@@ -21,6 +21,8 @@ struct change {
 	bool edited;
 	bool is_function; /* the whole of one that has no lines */
 	bool new_hotspot;
+	bool replaces;	  /* it was edited, and stands where other code stood */
+	double passes[2]; /* how often it ran; negative if that is not known */
 };
 
 /* An edited line that may be why other lines ran more. */

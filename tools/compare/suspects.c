@@ -7,6 +7,8 @@
 #define WEIGHT_OF_CALLER 0.7
 #define WEIGHT_IN_FILE 0.3
 #define WEIGHT_ELSEWHERE 0.1
+/* An edit of names or layout alone seldom changes what runs. */
+#define WEIGHT_OF_RENAMING 0.01
 enum { MAX_CALLER_LEVELS = 8 };
 
 struct reach {
@@ -105,8 +107,11 @@ static void consider(struct search *search, const struct row *place, uint32_t nu
 {
 	const struct function *function = function_around(place);
 	const struct reach *in_file = g_hash_table_lookup(search->in_files, place->file);
+	const struct function *before = g_hash_table_lookup(search->diff->kept, function);
 	struct reach reach = { 0 };
 
+	if (before && before->hash && before->hash == function->hash)
+		factor = WEIGHT_OF_RENAMING;
 	if (function) {
 		raise_reach(&reach, search->reaches[function->index], factor);
 		/* It may have changed what a grown function is given, or returns to. */
@@ -152,11 +157,11 @@ static void consider_edits(struct search *search)
 		     at++)
 			consider(search, &rows[at], rows[at].number, adds ? "added" : "edited", 1);
 	}
-	/* These differ in names only, which is mostly a renaming. */
+	/* These differ in names only. */
 	for (uint32_t at = 0; at < match->count[NEW] && edits < MAX_EDITS; at++)
 		if (rows[at].partner != NO_ROW &&
 		    rows[at].text != match->rows[BASE][rows[at].partner].text && ++edits)
-			consider(search, &rows[at], rows[at].number, "edited", 0.5);
+			consider(search, &rows[at], rows[at].number, "edited", WEIGHT_OF_RENAMING);
 }
 
 static int compare_suspects(const void *left, const void *right)
