@@ -6,6 +6,7 @@
 #include "tools/profile/source.h"
 #include "tools/read/json.h"
 
+#include <malloc.h>
 #include <string.h>
 
 struct profile *saved_read(const char *path, const struct options *options, GError **error)
@@ -47,6 +48,9 @@ GPtrArray *saved_read_all(const struct options *options, GError **error)
 					      options->read.border.rules ? 1 : 2, false, NULL);
 	bool failed = false;
 
+	/* json-c frees millions of small blocks, which glibc is slow to join again from its fast
+	 * bins. */
+	mallopt(M_MXFAST, 0);
 	for (unsigned i = 0; i < options->arguments->len; i++) {
 		tasks[i].path = options_argument(options, i);
 		g_thread_pool_push(pool, &tasks[i], NULL);
