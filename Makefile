@@ -60,6 +60,9 @@ $(BUILD)/generated/syscall_names.h: Makefile | $(AFTER_DEPS)
 	$(CC) -E -dM -include asm/unistd.h -x c /dev/null | \
 		sed -n 's/^#define __NR_\([a-z0-9_]*\) \([0-9]*\)$$/[\2] = "\1",/p' >$@
 
+# It embeds these, which the compiler does not report.
+$(BUILD)/host/tools/view/html_page.o: $(wildcard tools/view/html/*)
+
 $(BUILD)/bin/linecost: $(TOOL_OBJECTS)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(TOOL_FLAGS) $(LDFLAGS) $^ -o $@ $(TOOL_LIBS)

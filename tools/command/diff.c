@@ -9,9 +9,10 @@
 
 static char *fail_over, *metric_name;
 
-static const char *const format_names[] = { "text", "json", "markdown", "github", "gitlab", NULL };
-static diff_view *const views[] = { view_diff_text, view_diff_json, view_diff_markdown,
-				    view_diff_github, view_diff_gitlab };
+static const char *const format_names[] = { "text",   "json", "markdown", "github",
+					    "gitlab", "html", NULL };
+static diff_view *const views[] = { view_diff_text,   view_diff_json,	view_diff_markdown,
+				    view_diff_github, view_diff_gitlab, view_diff_html };
 
 static bool read_limit(double *limit, GError **error)
 {
@@ -52,9 +53,9 @@ const struct command command_diff = {
 	.name = "diff",
 	.usage = "BASE.json NEW.json",
 	.summary = "Show what changed between two profiles; the CI gate.",
-	.help = "Formats: text, json, markdown, github, gitlab. Exits with 1 if the gate fails, "
-		"and with 2\n"
-		"if a profile is empty, approximate or incomparable.\n"
+	.help = "Formats: text, json, html, markdown, github, gitlab. Exits with 1 if the gate "
+		"fails,\n"
+		"and with 2 if a profile is empty, approximate or incomparable.\n"
 		"\n"
 		"Examples:\n"
 		"  linecost diff base.json new.json --fail-over 2%\n"

@@ -38,6 +38,7 @@ static const struct format {
 	{ "listing", NULL, false, NULL },
 	{ "json", view_json, false, NULL },
 	{ "gprof", view_gprof, false, NULL },
+	{ "html", view_html, false, NULL },
 	{ "lcov", view_lcov, false, has_runs },
 	{ "cobertura", view_cobertura, false, has_runs },
 	{ "callgrind", view_callgrind, false, NULL },

@@ -44,7 +44,7 @@ const struct command command_report = {
 	.name = "report",
 	.usage = "PROGRAM",
 	.summary = "Report on all runs of this build so far, or on a saved JSON profile.",
-	.help = "Formats: text, listing, json, gprof, lcov, cobertura, callgrind, folded.\n"
+	.help = "Formats: text, listing, json, html, gprof, lcov, cobertura, callgrind, folded.\n"
 		"\n"
 		"Examples:\n"
 		"  linecost ./prog --sort per-run --top 30\n"

@@ -13,12 +13,17 @@ static double per_run(const struct profile *profile, uint64_t figure)
 	return (double)known_or_zero(figure) / (double)MAX(profile->runs, 1);
 }
 
+uint64_t metric_of(enum metric metric, const struct figures *figures)
+{
+	return metric == METRIC_INSTRUCTIONS ? figures->instructions :
+	       metric == METRIC_RUNS	     ? figures->runs :
+					       figures->cost_ns;
+}
+
 double metric_per_run(enum metric metric, const struct profile *profile,
 		      const struct figures *figures)
 {
-	return per_run(profile, metric == METRIC_INSTRUCTIONS ? figures->instructions :
-				metric == METRIC_RUNS	      ? figures->runs :
-								figures->cost_ns);
+	return per_run(profile, metric_of(metric, figures));
 }
 
 bool metric_is_in(enum metric metric, const struct profile *profile)

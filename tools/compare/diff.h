@@ -84,6 +84,9 @@ static inline bool change_is_noise(const struct change *change)
 	     change < (struct change *)(diff)->changes->data + (diff)->changes->len; \
 	     change++)
 
+/* Over all runs; may be UNKNOWN. */
+uint64_t metric_of(enum metric metric, const struct figures *figures);
+
 /* 0 where it is unknown. */
 double metric_per_run(enum metric metric, const struct profile *profile,
 		      const struct figures *figures);

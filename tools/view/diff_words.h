@@ -8,6 +8,7 @@
 typedef void diff_view(GString *out, const struct diff *diff, const struct view_options *options);
 
 diff_view view_diff_text, view_diff_json, view_diff_markdown, view_diff_github, view_diff_gitlab;
+diff_view view_diff_html;
 
 /* One line of a list. */
 struct finding {

@@ -17,7 +17,7 @@ static void add_part(GString *text, const char *name, uint64_t ns, uint64_t all_
 		g_string_append_printf(text, "%s%s %.0f%%", text->len ? ", " : "", name, percent);
 }
 
-static uint64_t time_in_counters(const struct profile *profile)
+uint64_t summary_time_in_counters(const struct profile *profile)
 {
 	uint64_t ns = 0;
 
@@ -47,7 +47,7 @@ static void print_time(GString *out, const struct profile *profile,
 		       const struct view_options *options)
 {
 	const struct totals *totals = &profile->totals;
-	uint64_t counters_ns = time_in_counters(profile);
+	uint64_t counters_ns = summary_time_in_counters(profile);
 	g_autoptr(GString) text = g_string_new(NULL), parts = g_string_new(NULL);
 
 	g_string_printf(text, "%s: %s run%s", profile->program, figure_exact(profile->runs).text,
@@ -132,7 +132,7 @@ static char *costly_header_folder(const struct profile *profile)
 /* gcov counts about every other block, at about a cycle each. */
 static bool is_distorted(const struct profile *profile)
 {
-	double counters_ns = (double)time_in_counters(profile);
+	double counters_ns = (double)summary_time_in_counters(profile);
 
 	EACH(file, file, profile->files)
 		EACH(line, line, file->lines)
