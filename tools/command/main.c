@@ -3,6 +3,7 @@
 #include "tools/command/command.h"
 
 #include <locale.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -80,6 +81,9 @@ int main(int argc, char **argv)
 	}
 	/* Only the character set, for GLib's help: numbers are written the same everywhere. */
 	setlocale(LC_CTYPE, "C.UTF-8");
+	/* A short run that only grows: asking the kernel page by page took a fifth of a report. */
+	mallopt(M_TOP_PAD, 16 << 20);
+	mallopt(M_MMAP_THRESHOLD, 4 << 20);
 	command_environment = g_get_environ();
 	/* libdw would send the build IDs of the user's programs to these servers, and wait. */
 	g_unsetenv("DEBUGINFOD_URLS");

@@ -20,8 +20,7 @@ struct profile *saved_read(const char *path, const struct options *options, GErr
 	read.with_variation = true;
 	profile = program_read(path, &read, NULL, error);
 	if (profile)
-		EACH(file, file, profile->files)
-			source_hash_lines(file);
+		source_hash_all(profile);
 	return profile;
 }
 

@@ -29,6 +29,8 @@ static struct fingerprint fingerprint_line(const struct source *source, uint32_t
 	bool escaped = false, any = false;
 	char quote = 0;
 
+	while (at < end && *at == ' ')
+		at++;
 	while (at < end) {
 		const char *next = !quote && (*in_comment || *at == '/') ?
 					   skip_comment(at, end, in_comment) :
@@ -54,7 +56,10 @@ static struct fingerprint fingerprint_line(const struct source *source, uint32_t
 		       g_ascii_isdigit(byte) ? IN_NUMBER :
 					       IN_NAME;
 		escaped = !escaped && byte == '\\';
-		at++;
+		/* Most bytes are the rest of a name. */
+		for (at++; word == IN_NAME && at < end && (g_ascii_isalnum(*at) || *at == '_');
+		     at++)
+			print.text = print.text * MULTIPLIER + (unsigned char)*at;
 	}
 	print.text += any && !print.text;
 	return print;

@@ -4,6 +4,7 @@
 #include "tools/base/files.h"
 #include "tools/profile/source.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_NAMED_SOURCES = 5 };
@@ -14,6 +15,26 @@ static int compare_lines(const void *left, const void *right)
 	uint32_t b = (*(struct line *const *)right)->number;
 
 	return (a > b) - (a < b);
+}
+
+/* Counts add their lines in order, and samples then a few more: so sort those, and merge. */
+static void sort_lines(GPtrArray *array)
+{
+	struct line **lines = (struct line **)array->pdata;
+	unsigned sorted = MIN(array->len, 1), rest;
+	g_autofree struct line **tail = NULL;
+
+	while (sorted < array->len && lines[sorted - 1]->number < lines[sorted]->number)
+		sorted++;
+	rest = array->len - sorted;
+	if (!rest)
+		return;
+	tail = g_memdup2(lines + sorted, rest * sizeof(void *));
+	qsort(tail, rest, sizeof(void *), compare_lines);
+	for (unsigned to = array->len; rest;)
+		lines[--to] = sorted && lines[sorted - 1]->number > tail[rest - 1]->number ?
+				      lines[--sorted] :
+				      tail[--rest];
 }
 
 static int compare_files(const void *left, const void *right)
@@ -69,7 +90,7 @@ static void keep_users_part(struct file *file, const struct border *border)
 		    known_or_zero(line->figures.total_ns))
 			file->lines->pdata[kept++] = line;
 		else
-			g_hash_table_remove(file->line_at, GUINT_TO_POINTER(line->number));
+			file_forget_line(file, line);
 	}
 	g_ptr_array_set_size(file->lines, (int)kept);
 	kept = 0;
@@ -128,7 +149,7 @@ void profile_finish(struct profile *profile, const struct border *border, const 
 	g_ptr_array_set_size(profile->headers, 0);
 	g_ptr_array_set_size(profile->functions, 0);
 	EACH(file, file, profile->all_files) {
-		g_ptr_array_sort(file->lines, compare_lines);
+		sort_lines(file->lines);
 		g_ptr_array_sort(file->functions, compare_functions);
 		place_lines(file);
 		keep_users_part(file, border);

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { SLAB_BYTES = 1 << 16 };
+enum { SLAB_BYTES = 1 << 16, LINES_PER_PAGE = 32 };
 
 static const struct figures unknown_figures = { UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN,
 						UNKNOWN, 0,	  { 0 } };
@@ -100,7 +100,7 @@ static void file_clear(void *data)
 
 	g_ptr_array_unref(file->lines);
 	g_ptr_array_unref(file->functions);
-	g_hash_table_unref(file->line_at);
+	g_hash_table_unref(file->pages);
 	g_clear_pointer(&file->source, source_free);
 	g_clear_pointer(&file->fingerprints, g_bytes_unref);
 }
@@ -162,28 +162,45 @@ struct file *profile_file(struct profile *profile, const char *path)
 	file->name = file->path = profile_string(profile, path);
 	file->lines = g_ptr_array_new();
 	file->functions = g_ptr_array_new();
-	file->line_at = g_hash_table_new(NULL, NULL);
+	file->pages = g_hash_table_new(NULL, NULL);
 	g_hash_table_insert(profile->file_at, (char *)file->path, file);
 	g_ptr_array_add(profile->all_files, file);
 	return file;
 }
 
+static struct line **find_page(const struct file *file, uint32_t number)
+{
+	return g_hash_table_lookup(file->pages, GUINT_TO_POINTER(number / LINES_PER_PAGE));
+}
+
 struct line *file_find_line(const struct file *file, uint32_t number)
 {
-	return g_hash_table_lookup(file->line_at, GUINT_TO_POINTER(number));
+	struct line **page = find_page(file, number);
+
+	return page ? page[number % LINES_PER_PAGE] : NULL;
+}
+
+void file_forget_line(struct file *file, const struct line *line)
+{
+	find_page(file, line->number)[line->number % LINES_PER_PAGE] = NULL;
 }
 
 struct line *profile_line(struct profile *profile, struct file *file, uint32_t number)
 {
-	struct line *line = file_find_line(file, number);
+	struct line **page = find_page(file, number),
+		    *line = page ? page[number % LINES_PER_PAGE] : NULL;
 
 	if (line)
 		return line;
+	if (!page) {
+		page = allocate(profile, LINES_PER_PAGE * sizeof(void *));
+		g_hash_table_insert(file->pages, GUINT_TO_POINTER(number / LINES_PER_PAGE), page);
+	}
 	line = allocate(profile, sizeof(*line));
 	line->file = file;
 	line->number = number;
 	line->figures = unknown_figures;
-	g_hash_table_insert(file->line_at, GUINT_TO_POINTER(number), line);
+	page[number % LINES_PER_PAGE] = line;
 	g_ptr_array_add(file->lines, line);
 	return line;
 }

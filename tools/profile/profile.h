@@ -78,7 +78,7 @@ struct file {
 	int64_t built_ns; /* a later change to the file is an edit; 0 to go by hashes instead */
 	GPtrArray *lines; /* sorted by profile_finish */
 	GPtrArray *functions;
-	GHashTable *line_at;
+	GHashTable *pages; /* of neighbouring lines, by number */
 	enum source_state state;
 	struct source *source;
 	GBytes *fingerprints; /* see fingerprint.h; may be NULL */
@@ -221,6 +221,9 @@ struct thread *profile_thread(struct profile *profile, const struct thread *like
 struct line *file_find_line(const struct file *file, uint32_t number);
 struct function *profile_find_function(struct profile *profile, struct file *file,
 				       const char *symbol);
+
+/* After this it cannot be found; the caller takes it off file->lines. */
+void file_forget_line(struct file *file, const struct line *line);
 
 /* Adds the time to that of the same stack, thread, kind and cause. */
 void profile_add_tally(struct profile *profile, const struct tally *tally);

@@ -130,19 +130,55 @@ char *source_text(struct file *file, uint32_t number)
 	return text_printable(text, (gssize)length);
 }
 
-void source_hash_lines(struct file *file)
+static bool needs_hashes(struct file *file)
 {
-	const struct source *source =
-		file->built_ns && !file->fingerprints ? source_of(file) : NULL;
+	return file->built_ns && !file->fingerprints && source_of(file);
+}
 
-	if (!source)
-		return;
-	file->fingerprints = fingerprints_of(source);
-	EACH(line, line, file->lines)
-		line->hash = source_line_hash(source, line->number);
-	EACH(function, function, file->functions)
-		if (function->figures.runs != UNKNOWN &&
-		    function->end_line - function->line < MAX_HASHED_LINES)
-			function->hash =
-				fingerprint_code(source, function->line, function->end_line);
+void source_fingerprint(struct file *file)
+{
+	if (needs_hashes(file))
+		file->fingerprints = fingerprints_of(file->source);
+}
+
+static void *fingerprint_files(void *files)
+{
+	EACH(file, file, (GPtrArray *)files) {
+		source_fingerprint(file);
+		EACH(function, function, file->functions)
+			if (function->figures.runs != UNKNOWN &&
+			    function->end_line - function->line < MAX_HASHED_LINES)
+				function->hash = fingerprint_code(file->source, function->line,
+								  function->end_line);
+	}
+	return NULL;
+}
+
+void source_start_hashing(struct hashing *hashing, const struct profile *profile)
+{
+	hashing->files = g_ptr_array_new();
+	EACH(file, file, profile->files)
+		if (needs_hashes(file))
+			g_ptr_array_add(hashing->files, file);
+	hashing->thread = g_thread_try_new("hashes", fingerprint_files, hashing->files, NULL);
+	EACH(file, file, hashing->files)
+		EACH(line, line, file->lines)
+			line->hash = source_line_hash(file->source, line->number);
+}
+
+void source_finish_hashing(struct hashing *hashing)
+{
+	if (hashing->thread)
+		g_thread_join(hashing->thread);
+	else
+		fingerprint_files(hashing->files);
+	g_ptr_array_unref(hashing->files);
+}
+
+void source_hash_all(const struct profile *profile)
+{
+	struct hashing hashing;
+
+	source_start_hashing(&hashing, profile);
+	source_finish_hashing(&hashing);
 }

@@ -32,6 +32,18 @@ const struct source *source_of(struct file *file);
 /* Returns printable text, or NULL like source_of. Free with g_free. */
 char *source_text(struct file *file, uint32_t number);
 
-/* Gives the file its fingerprints, and its lines and functions their hashes, unless it came with
- * them or the text cannot be had. */
-void source_hash_lines(struct file *file);
+/* Gives the file its fingerprints, unless it came with them or the text cannot be had. */
+void source_fingerprint(struct file *file);
+
+struct hashing {
+	GPtrArray *files;
+	GThread *thread;
+};
+
+/* Gives lines their hashes at once. Files' fingerprints and functions' hashes are worked out in the
+ * background, until source_finish_hashing. Leaves alone what came with them, or has no text. */
+void source_start_hashing(struct hashing *hashing, const struct profile *profile);
+void source_finish_hashing(struct hashing *hashing);
+
+/* Both at once. */
+void source_hash_all(const struct profile *profile);

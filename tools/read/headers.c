@@ -14,7 +14,7 @@ static void add_module(struct reading *reading, struct module *module)
 				       named->path, NULL, module->binary->modified_ns);
 
 		if (!file->foreign && !file->lines->len && !file->functions->len)
-			source_hash_lines(file);
+			source_fingerprint(file);
 	}
 }
 

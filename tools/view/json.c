@@ -93,25 +93,57 @@ static void add_source(GString *out, const struct source *source)
 	g_string_append_c(out, ']');
 }
 
-static void add_file(GString *out, struct file *file, const struct view_options *options)
+static GString *lines_of(const struct file *file)
+{
+	enum { USUAL_LINE_BYTES = 160 };
+	GString *out = g_string_append(
+		g_string_sized_new((size_t)file->lines->len * USUAL_LINE_BYTES), "\"lines\":[");
+
+	EACH(line, line, file->lines)
+		add_line(out, line);
+	return g_string_append_c(out, ']');
+}
+
+/* Takes over `lines`. */
+static void add_file(GString *out, struct file *file, GString *lines,
+		     const struct view_options *options)
 {
 	g_autofree char *fingerprints = NULL;
 
-	source_hash_lines(file);
 	if (file->fingerprints && g_bytes_get_size(file->fingerprints))
 		fingerprints = g_base64_encode(g_bytes_get_data(file->fingerprints, NULL),
 					       g_bytes_get_size(file->fingerprints));
 	json_append_next(out, "\n{");
 	json_add_string(out, "path", file->name);
-	json_append_next(out, "\"lines\":[");
-	EACH(line, line, file->lines)
-		add_line(out, line);
-	g_string_append_c(out, ']');
+	json_append_next(out, lines->str);
+	g_string_free(lines, true);
 	if (fingerprints)
-		g_string_append_printf(out, ",\n\"fingerprints\":\"%s\"", fingerprints);
+		g_string_append_c(g_string_append(g_string_append(out, ",\n\"fingerprints\":\""),
+						  fingerprints),
+				  '"');
 	if (options->with_source && source_of(file))
 		add_source(out, source_of(file));
 	g_string_append_c(out, '}');
+}
+
+/* Lines are written while the other core takes the files' fingerprints. */
+static void add_files(GString *out, const struct profile *profile,
+		      const struct view_options *options)
+{
+	g_autoptr(GPtrArray) lines = g_ptr_array_new();
+	struct hashing hashing;
+
+	source_start_hashing(&hashing, profile);
+	EACH(file, file, profile->files)
+		g_ptr_array_add(lines, lines_of(file));
+	source_finish_hashing(&hashing);
+	json_append_next(out, "\n\"files\":[");
+	for (unsigned i = 0; i < lines->len; i++)
+		add_file(out, profile->files->pdata[i], lines->pdata[i], options);
+	g_string_append(out, "],\n\"headers\":[");
+	EACH(file, file, profile->headers)
+		add_file(out, file, lines_of(file), &(struct view_options){ 0 });
+	g_string_append_c(out, ']');
 }
 
 /* What the file numbers its functions, threads and stacks by. */
@@ -337,13 +369,7 @@ void view_json(GString *out, struct profile *profile, const struct view_options 
 	add_summary(out, profile);
 	if (profile->system.window_ns)
 		add_system(out, &profile->system);
-	json_append_next(out, "\n\"files\":[");
-	EACH(file, file, profile->files)
-		add_file(out, file, options);
-	g_string_append(out, "],\n\"headers\":[");
-	EACH(file, file, profile->headers)
-		add_file(out, file, &(struct view_options){ 0 });
-	g_string_append_c(out, ']');
+	add_files(out, profile, options);
 	add_functions(out, "functions", profile->functions, &numbering);
 	add_functions(out, "other_functions", others, &numbering);
 	add_threads(out, profile, &numbering);
