@@ -345,3 +345,14 @@ END
     build main.c && ./prog
     contains "$(linecost ./prog --exclude spin)" "→ spin"
 }
+
+@test "work that takes over a second shows progress on a terminal, and nowhere else" {
+    echo '{"format": "linecost", "version": 1, "files": []}' >quick.json
+    mkfifo slow.json
+    feed() { sleep 1.4 && cat quick.json >slow.json; }
+    feed &
+    contains "$(TERM=xterm script -qec 'linecost merge quick.json slow.json -o all.json' /dev/null)" "reading profiles (1 s)"
+    feed &
+    same "$(linecost merge quick.json slow.json -o all.json 2>&1)" ""
+    same "$(TERM=xterm script -qec 'linecost merge quick.json -o all.json' /dev/null)" ""
+}

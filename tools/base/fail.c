@@ -1,6 +1,7 @@
 /* Errors for users. */
 #include "tools/base/fail.h"
 
+#include "tools/base/progress.h"
 #include "tools/base/text.h"
 
 #include <stdio.h>
@@ -25,5 +26,6 @@ void say(const char *format, ...)
 	message = g_strdup_vprintf(format, arguments);
 	va_end(arguments);
 	shown = text_printable(message, -1);
+	progress_end();
 	fprintf(stderr, "linecost: %s\n", shown);
 }

@@ -2,6 +2,7 @@
 #include "tools/base/files.h"
 
 #include "tools/base/fail.h"
+#include "tools/base/progress.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -54,6 +55,8 @@ bool files_can_write(const char *path, GError **error)
 
 bool files_write_to(int fd, const char *name, const char *data, size_t size_bytes, GError **error)
 {
+	if (isatty(fd) || fd <= STDERR_FILENO)
+		progress_end();
 	while (size_bytes) {
 		ssize_t written = write(fd, data, size_bytes);
 

@@ -1,5 +1,6 @@
 /* The entry point: picks the command, and is the one place that prints errors and exits. */
 #include "tools/base/fail.h"
+#include "tools/base/progress.h"
 #include "tools/command/command.h"
 
 #include <locale.h>
@@ -61,6 +62,7 @@ static int dispatch(char **arguments)
 		status = command->trouble;
 		say("%s; see `linecost %s --help`", error->message, command->name);
 	}
+	progress_end();
 	options_clear(&options);
 	return status;
 }

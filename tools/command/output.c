@@ -1,6 +1,7 @@
 /* Where a command's result goes, and in which format. */
 #include "tools/base/fail.h"
 #include "tools/base/files.h"
+#include "tools/base/progress.h"
 #include "tools/command/command.h"
 #include "tools/profile/finish.h"
 
@@ -134,6 +135,7 @@ bool output_report(struct options *options, int fd, struct profile *profile, GEr
 	for (unsigned i = 0; i < profile->warnings->len; i++)
 		if (!format->shows_warnings && (options->output || fd != STDERR_FILENO))
 			say("%s", (char *)profile->warnings->pdata[i]);
+	progress_step("writing the report", 0, 0);
 	if (!format->view)
 		return view_listing(options->output, profile, &options->view, error);
 	if (format->view == view_text && profile->system.window_ns && options->view.by == BY_LINE)

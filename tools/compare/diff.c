@@ -2,6 +2,7 @@
 #include "tools/compare/diff.h"
 
 #include "tools/base/fail.h"
+#include "tools/base/progress.h"
 
 enum { LEAST_TIMED_RUNS = 5 };
 
@@ -173,6 +174,7 @@ bool diff_init(struct diff *diff, struct profile *const profiles[2], const char 
 	if (!check_side(diff, BASE, paths[BASE], error) ||
 	    !check_side(diff, NEW, paths[NEW], error))
 		return false;
+	progress_step("matching lines", 0, 0);
 	match_init(&diff->match, profiles[BASE], profiles[NEW]);
 	if (!check_pair(diff, paths, error))
 		return false;

@@ -3,6 +3,7 @@
 
 #include "tools/base/fail.h"
 #include "tools/base/files.h"
+#include "tools/base/progress.h"
 #include "tools/profile/flow.h"
 #include "tools/read/code.h"
 #include "tools/read/gcov_files.h"
@@ -220,9 +221,11 @@ bool gcov_read_counts(struct reading *reading, struct module *module, GHashTable
 				     module->name);
 		return true;
 	}
-	for (unsigned i = 0; i < units->len; i++)
+	for (unsigned i = 0; i < units->len; i++) {
+		progress_step("reading counts", i, units->len);
 		if (!read_unit(&all, &g_array_index(units, struct unit, i), error))
 			return false;
+	}
 	if (all.missing == units->len && !reading->pile->files)
 		return fail(error, "the .gcno file for %s is missing; rebuild with -ftest-coverage",
 			    all.first_missing);

@@ -3,6 +3,7 @@
 #include "tools/read/json.h"
 
 #include "tools/base/fail.h"
+#include "tools/base/progress.h"
 #include "tools/profile/charge.h"
 #include "tools/profile/finish.h"
 #include "tools/profile/json_format.h"
@@ -426,6 +427,7 @@ static json_object *parse_text(GBytes *bytes, const char *path, GError **error)
 	json_tokener *tokener;
 	json_object *top;
 
+	progress_step("reading profiles", 0, 0);
 	if (is_utf16(text, size_bytes)) /* as Windows PowerShell's > saves it */
 		text = converted = g_convert(text, (gssize)size_bytes, "UTF-8", "UTF-16", NULL,
 					     &size_bytes, NULL);

@@ -3,6 +3,7 @@
 
 #include "tools/base/fail.h"
 #include "tools/base/files.h"
+#include "tools/base/progress.h"
 #include "tools/base/text.h"
 #include "tools/profile/charge.h"
 #include "tools/profile/finish.h"
@@ -122,6 +123,7 @@ static bool read_modules(struct reading *reading, const struct single_run *run, 
 	GThread *resolver;
 	bool done = true;
 
+	progress_step("reading counts", 0, 0);
 	samples_list_sites(reading);
 	resolver = g_thread_try_new("debug", resolve_sites, reading, NULL);
 	EACH(module, module, reading->modules)
@@ -129,6 +131,7 @@ static bool read_modules(struct reading *reading, const struct single_run *run, 
 			done = own_read_counts(reading, module, error) &&
 			       gcov_read_counts(reading, module, run ? run->gcda_before : NULL,
 						error);
+	progress_step("reading debug information", 0, 0);
 	if (resolver)
 		g_thread_join(resolver);
 	else
