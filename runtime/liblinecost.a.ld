@@ -3,7 +3,7 @@
 EXTERN(linecost_anchor)
 EXTERN(__pthread_create __pthread_cancel __thrd_create __sigaction __bsd_signal __execve __execvpe)
 EXTERN(__setuid __setgid __setreuid __setregid __setresuid __setresgid)
-EXTERN(pthread_key_create pthread_setspecific _dl_find_object)
+EXTERN(pthread_key_create pthread_setspecific)
 /* libgcov's fork calls this through a weak reference, and its child crashes without it. */
 EXTERN(pthread_mutex_init)
 GROUP(-llinecost_stub -llinecost_static)
