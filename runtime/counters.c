@@ -90,8 +90,7 @@ static void unmap(const struct counted *module, intptr_t offset)
 
 static bool reserve_all(intptr_t offset)
 {
-	EACH_COUNTED(module)
-	{
+	EACH_COUNTED(module) {
 		if (reserve(module, offset))
 			continue;
 		while (module-- != modules.data)
@@ -117,7 +116,7 @@ void counters_place(struct thread *thread)
 			if (!reserve_all(offset))
 				continue;
 			EACH_COUNTED(module)
-			map_block(module, offset, take_block(module));
+				map_block(module, offset, take_block(module));
 			thread->counter_offset = offset;
 			return;
 		}
@@ -178,7 +177,7 @@ static int find_known(struct dl_phdr_info *info, size_t size, void *unused)
 	(void)size, (void)unused;
 	if (image_counters(&image, &counters) && *counters.mark)
 		EACH_COUNTED(module)
-	module->seen |= module->headers == image.headers;
+			module->seen |= module->headers == image.headers;
 	return 0;
 }
 
@@ -219,8 +218,7 @@ void counters_scan(void)
 	if (modules.size_bytes) {
 		dl_iterate_phdr(find_known, NULL);
 		lock_take();
-		EACH_COUNTED(module)
-		{
+		EACH_COUNTED(module) {
 			if (exchange(&module->seen, false))
 				*kept++ = *module;
 			else
@@ -232,21 +230,26 @@ void counters_scan(void)
 	dl_iterate_phdr(attach_new, NULL);
 }
 
+bool counters_are_used(void)
+{
+	return modules.size_bytes > 0;
+}
+
 void counters_retire(const void *owner)
 {
 	EACH_COUNTED(module)
-	module->retired |= module->mark == (uintptr_t)owner;
+		module->retired |= module->mark == (uintptr_t)owner;
 }
 
 void counters_after_fork(void)
 {
 	for (struct thread *thread = threads; thread; thread = thread->next) {
 		EACH_COUNTED(module)
-		unmap(module, thread->counter_offset);
+			unmap(module, thread->counter_offset);
 		if (exchange(&thread->counter_offset, 0) && thread == thread_self())
 			cpu_set_counter_offset(0);
 	}
 	EACH_COUNTED(module)
-	if (!module->retired)
-		map_block(module, 0, take_block(module));
+		if (!module->retired)
+			map_block(module, 0, take_block(module));
 }

@@ -7,10 +7,15 @@
  */
 #pragma once
 
+#include <stdbool.h>
+
 struct thread;
 
 /* Takes in the modules that have been loaded, and drops those that are gone. */
 void counters_scan(void);
+
+/* Signal-safe. */
+bool counters_are_used(void);
 
 /* The rest need the lock. */
 

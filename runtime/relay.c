@@ -1,6 +1,7 @@
 /* Stands between the kernel and the program for every signal that is handled or fatal. */
 #include "relay.h"
 
+#include "counters.h"
 #include "process.h"
 #include "real.h"
 #include "recording.h"
@@ -48,10 +49,12 @@ static bool is_fault(int number)
 }
 
 /* Signal-safe. */
-static void end_process(void *context, void *unused)
+static void end_process(void *context, void *info)
 {
-	(void)unused;
-	if (!cpu_at_syscall(context))
+	/* abort() may come from inside free() or the like, which our own counters take to return.
+	 */
+	if (!cpu_at_syscall(context) ||
+	    (((const siginfo_t *)info)->si_signo == SIGABRT && counters_are_used()))
 		arena_flag(&recording, RECORDING_INTERRUPTED);
 	process_end();
 }
@@ -64,10 +67,10 @@ static void die(int number, siginfo_t *info, ucontext_t *context)
 
 	sys_block_signals();
 	if (process_is_recorded() && thread)
-		cpu_call_on_stack(context, NULL, end_process,
+		cpu_call_on_stack(context, info, end_process,
 				  thread->work_stack + sizeof(thread->work_stack));
 	else if (process_is_recorded())
-		end_process(context, NULL);
+		end_process(context, info);
 	sys(rt_sigaction, number, (uint64_t[4]){ (uint64_t)SIG_DFL }, 0, sizeof(uint64_t));
 	/* The signal may have come through sigsuspend's mask, and be blocked in the saved one. */
 	*(uint64_t *)&context->uc_sigmask = ~SIGNAL_BIT(number);

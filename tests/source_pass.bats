@@ -140,3 +140,10 @@ repeat() {
     run -0 linecost cc gcc jump.c -o prog
     contains "$output" "jump.c:1: a jump leaves an expression"
 }
+
+@test "an abort from inside free is marked approximate, as free is taken to return" {
+    printf '#include <stdlib.h>\nint main(void) { void *volatile p = malloc(8); free(p); free(p); }\n' >main.c
+    linecost cc gcc main.c -o prog
+    run -134 ./prog
+    same "$(linecost ./prog --format json 2>/dev/null | jq .approximate)" true
+}
