@@ -254,3 +254,26 @@ text .selected code
 text .warning
 END
 }
+
+@test "a diff follows a renamed file and a moved function" {
+    write_program && counted
+    linecost ./prog --format json --with-source -o base.json
+    { sed '8,11d' a.c | sed '2a void idle(void);' && sed -n '8,11p' a.c; } >b.c
+    rm a.c
+    linecost cc gcc -g -DTURNS=2000 b.c -o prog
+    LINECOST_HZ=0 ./prog
+    linecost ./prog --format json -o new.json
+    linecost diff base.json new.json --format html -o page.html
+    drive 'b.c
+base: a.c|new
+3,003|5|+3,000|6,003|6
+0|↕' <<'END'
+open #files
+text .window .wide
+click .window a
+text .head .code
+text .selected :is(.figure, .number)
+open #source?file=b.c&line=19
+text .selected .half:last-child :is(.figure, .sign)
+END
+}

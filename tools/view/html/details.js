@@ -7,7 +7,8 @@ const MOST_CALLS = 200;
 const MOST_SITES = 8;
 
 function factList(facts) {
-  return el("dl", facts.filter(([, value]) => value).flatMap(([name, value]) => [el("dt", name), el("dd", value)]));
+  const fact = ([name, value]) => [el("dt", { title: name }, name), el("dd", value)];
+  return el("dl", facts.filter(([, value]) => value).flatMap(fact));
 }
 
 function figureFacts(profile, item, noun) {
@@ -62,7 +63,7 @@ function functionDetails(profile, item) {
   return el(
     "section",
     el("h2", functionLink(item)),
-    item.fullName !== item.name && el("p.signature", item.fullName),
+    item.fullName !== item.name && el("details", el("summary", "full name"), el("p.signature", item.fullName)),
     item.isUser ? factList(figureFacts(profile, item, "call")) : el("p.signature", "Outside your code."),
     callList(profile, "callers", "Callers", item.callers.map((edge) => ({ ...edge, other: edge.caller }))),
     callList(profile, "callees", "Callees", item.callees.map((edge) => ({ ...edge, other: edge.callee })))

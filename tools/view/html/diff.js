@@ -5,15 +5,23 @@
 
 const NO_FILE = { name: "", rows: [] };
 
-/* Pairs each changed file with the one that it was. */
+/* The file of the base that a new one was: its namesake, or else the one of those that are gone
+ * with which it shares most lines. That one is then no longer gone. */
+function baseOf(diff, file, gone) {
+  if (file.rows[0].inFile !== undefined) return diff.base[file.rows[0].inFile];
+  const shared = new Map();
+  for (const { inFile } of file.rows)
+    if (gone.has(diff.base[inFile])) shared.set(inFile, (shared.get(inFile) || 0) + 1);
+  const [most] = ranked([...shared], ([, count]) => count);
+  return most && gone.delete(diff.base[most[0]]) ? diff.base[most[0]] : NO_FILE;
+}
+
+/* Files in which nothing changed come without rows. */
 function readDiff(diff) {
-  const counterpart = (file, others) => others[file.rows[0].inFile] || NO_FILE;
   const isShown = (file) => file.rows.length > 0;
-  const removed = diff.base.filter((file) => isShown(file) && counterpart(file, diff.new) === NO_FILE);
-  diff.pairs = [
-    ...diff.new.filter(isShown).map((file) => ({ name: file.name, base: counterpart(file, diff.base), new: file })),
-    ...removed.map((file) => ({ name: file.name, base: file, new: NO_FILE })),
-  ];
+  const gone = new Set(diff.base.filter((file) => isShown(file) && file.rows[0].inFile === undefined));
+  diff.pairs = diff.new.filter(isShown).map((file) => ({ name: file.name, base: baseOf(diff, file, gone), new: file }));
+  for (const file of gone) diff.pairs.push({ name: file.name, base: file, new: NO_FILE });
   diff.pairAt = nameFiles(diff.pairs);
   for (const pair of diff.pairs) {
     const rows = [...pair.base.rows, ...pair.new.rows].filter((row) => row.number);
