@@ -190,3 +190,18 @@ total() {
     ./prog
     linecost ./prog | grep -E 'instructions +per instr'
 }
+
+@test "time in our own counters is shown apart, not as the line's" {
+    cat >main.c <<'END'
+int main(void)
+{
+    for (long i = 0; i < 1000000000; i++)
+        __asm__ volatile("");
+    return 0;
+}
+END
+    linecost cc --count=instructions gcc -O2 main.c -o prog
+    ./prog
+    contains "$(linecost ./prog | head -1)" "counters "
+    linecost ./prog --format json | jq -e '.totals | .unattributed_ns > .cpu_ns / 20'
+}
