@@ -38,7 +38,7 @@ STUB_OBJECTS = $(STUB_SOURCES:%.c=$(BUILD)/guest/%.o)
 TOOL_OBJECTS = $(TOOL_SOURCES:%.c=$(BUILD)/host/%.o)
 LIBRARIES = $(addprefix $(BUILD)/lib/liblinecost,.so.1 .so .a _stub.a _static.a)
 
-.PHONY: all deps demo install clean
+.PHONY: all deps demo install uninstall deb clean
 all: $(BUILD)/bin/linecost $(LIBRARIES)
 
 # `make deps GOAL` must finish installing before it compiles anything.
@@ -86,16 +86,40 @@ $(BUILD)/lib/liblinecost_%.a:
 $(BUILD)/lib/liblinecost.so $(BUILD)/lib/liblinecost.a: $(BUILD)/lib/%: runtime/%.ld
 	install -D -m 644 $< $@
 
+TO = $(DESTDIR)$(PREFIX)
+MANUAL = share/man/man1/linecost.1
+COMPLETION = share/bash-completion/completions/linecost
+INSTALLED = bin/linecost $(LIBRARIES:$(BUILD)/%=%) lib/pkgconfig/linecost.pc $(MANUAL) $(COMPLETION) \
+	lib/linecost/liblinecost.so lib/linecost/liblinecost.so.1
+REFRESH_LOADER = if [ -z "$(DESTDIR)" ] && [ "$$(id -u)" = 0 ]; then $(LDCONFIG); fi
+
+# Where the loader does not search, pkg-config's flags link to a twin in lib/linecost whose soname
+# is the runtime's full path. An rpath would do the same, but glibc crashes on one in -static-pie.
 install: all
-	install -D -t "$(DESTDIR)$(PREFIX)/bin" $(BUILD)/bin/linecost
-	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/lib" $(LIBRARIES)
-	install -d "$(DESTDIR)$(PREFIX)/lib/pkgconfig"
+	install -D -t "$(TO)/bin" $(BUILD)/bin/linecost
+	install -D -m 644 -t "$(TO)/lib" $(LIBRARIES)
+	install -D -m 644 packaging/linecost.1 "$(TO)/$(MANUAL)"
+	install -D -m 644 packaging/completion.bash "$(TO)/$(COMPLETION)"
 	sed -e 's|@PREFIX@|$(PREFIX)|; s|@VERSION@|$(VERSION)|; s|@CLANG_WRAP@|$(CLANG_WRAP)|' \
-		runtime/linecost.pc.in >"$(DESTDIR)$(PREFIX)/lib/pkgconfig/linecost.pc"
-	if [ -z "$(DESTDIR)" ] && [ "$$(id -u)" = 0 ]; then $(LDCONFIG); fi
+		runtime/linecost.pc.in | install -D -m 644 /dev/stdin "$(TO)/lib/pkgconfig/linecost.pc"
+ifeq ($(filter /usr /usr/local,$(PREFIX)),)
+	install -D -m 644 -t "$(TO)/lib/linecost" $(BUILD)/lib/liblinecost.so
+	$(CC) -shared -Xlinker -soname="$(PREFIX)/lib/liblinecost.so.1" $(RUNTIME_OBJECTS) \
+		-o "$(TO)/lib/linecost/liblinecost.so.1"
+endif
+	$(REFRESH_LOADER)
+
+uninstall:
+	for file in $(INSTALLED); do rm -f "$(TO)/$$file"; done
+	if [ -d "$(TO)/lib/linecost" ]; then rmdir "$(TO)/lib/linecost"; fi
+	$(REFRESH_LOADER)
+
+DEB_FOLDER ?= $(BUILD)
+deb: all
+	packaging/deb $(VERSION) "$(DEB_FOLDER)" $(MAKE) -s -o all install PREFIX=/usr
 
 # With only these goals beside it, the packages for tests and lint are left out.
-BUILD_GOALS = all demo install
+BUILD_GOALS = all demo install deb
 OTHER_GOALS = $(filter-out deps,$(MAKECMDGOALS))
 deps:
 	tests/deps $(if $(OTHER_GOALS),$(if $(filter-out $(BUILD_GOALS),$(OTHER_GOALS)),,build))

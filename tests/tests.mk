@@ -17,8 +17,8 @@ bench: stage
 FORMATTED = $(shell find instrument runtime samples tools -name '*.[ch]') \
 	$(wildcard tests/unit/*.[ch] tests/fuzz/*.[ch])
 TIDIED = $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(FORMATTED)))
-SHELL_SCRIPTS = $(sort $(shell find tests samples -name '*.bats' -o -name '*.bash' -o -name '*.sh'; \
-	grep -rlE '^.!/.*\b(ba)?sh$$' .ci tests samples))
+SHELL_SCRIPTS = $(sort $(shell find packaging tests samples -name '*.bats' -o -name '*.bash' -o -name '*.sh'; \
+	grep -rlE '^.!/.*\b(ba)?sh$$' .ci packaging tests samples))
 PYTHON_SCRIPTS = $(sort $(shell find tests -name '*.py'; grep -rlIE '^.!/.*python3$$' tests))
 
 lint: lint-format lint-scripts lint-tidy lint-gcc lint-clang

@@ -143,6 +143,8 @@ static void read_arguments(struct invocation *invocation, char **words)
 			argument.role = ROLE_INPUT;
 			argument.named_language = language;
 			argument.language = language_of(invocation, &argument);
+			argument.is_assembly = language ? matches(language, "assembler*") :
+							  matches(*words, "*.[sS] *.sx");
 			invocation->inputs++;
 			invocation->sources += argument.language != LANGUAGE_NONE;
 			invocation->headers +=

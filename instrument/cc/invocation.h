@@ -27,6 +27,7 @@ struct argument {
 	enum language language;	    /* none for objects, assembly and headers */
 	const char *named_language; /* by -x, or NULL */
 	char *replacement;	    /* the object that it has been compiled to */
+	bool is_assembly;
 	bool done;
 };
 

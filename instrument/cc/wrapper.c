@@ -293,6 +293,11 @@ static int wrap(const struct wrapper_settings *settings, struct invocation *invo
 			       "counted file by file");
 		wrapping.compilation.unit.for_lto = false;
 	}
+	EACH_ARGUMENT(argument, invocation)
+		if (counts_instructions(settings) && argument->is_assembly)
+			settings->warn("warning: the instructions of %s are not counted, as it is "
+				       "assembly source",
+				       argument->text);
 	status = compile_all(&wrapping, error);
 	remove_scratch(wrapping.scratch);
 	g_free(wrapping.scratch);

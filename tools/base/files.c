@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -71,7 +72,10 @@ bool files_write_to(int fd, const char *name, const char *data, size_t size_byte
 bool files_write(const char *path, const char *data, size_t size_bytes, GError **error)
 {
 	g_autofree char *target = files_canonical(path);
-	g_autofree char *draft = g_strconcat(target, ".XXXXXX", NULL);
+	g_autofree char *folder = g_path_get_dirname(target);
+	/* Not named after the target, whose name may be as long as a name can be. */
+	g_autofree char *draft = g_build_filename(folder, ".linecost.XXXXXX", NULL);
+	sighandler_t on_limit;
 	struct stat status;
 	bool exists = stat(path, &status) == 0, written;
 	bool in_place = exists && (!S_ISREG(status.st_mode) || g_str_has_prefix(path, "/dev/fd/") ||
@@ -83,7 +87,12 @@ bool files_write(const char *path, const char *data, size_t size_bytes, GError *
 
 	if (fd < 0)
 		return cannot_write(error, path, errno);
+	if (exists && !in_place) /* the umask has narrowed it */
+		fchmod(fd, status.st_mode & 0777);
+	/* Past `ulimit -f`, the signal would end us with the draft left behind. */
+	on_limit = signal(SIGXFSZ, SIG_IGN);
 	written = files_write_to(fd, path, data, size_bytes, error);
+	signal(SIGXFSZ, on_limit);
 	if (close(fd) != 0 && written)
 		written = cannot_write(error, path, errno);
 	if (written && !in_place && rename(draft, target) != 0)

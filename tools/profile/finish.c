@@ -177,14 +177,15 @@ void profile_finish(struct profile *profile, const struct border *border, const 
 }
 
 /* Returns "a.c, b.c and 3 more", or NULL if no file is in that state. */
-static char *list_sources(struct profile *profile, enum source_state state)
+static char *list_sources(struct profile *profile, enum source_state state, bool only_moved)
 {
 	GString *list = g_string_new(NULL);
 	unsigned count = 0;
 
 	EACH(file, file, profile->files) {
 		source_check(file);
-		if (file->state == state && ++count <= MAX_NAMED_SOURCES)
+		if (file->state == state && (!only_moved || file->built_ns == BUILT_ELSEWHERE) &&
+		    ++count <= MAX_NAMED_SOURCES)
 			g_string_append_printf(list, "%s%s", count > 1 ? ", " : "", file->name);
 	}
 	if (count > MAX_NAMED_SOURCES)
@@ -194,8 +195,9 @@ static char *list_sources(struct profile *profile, enum source_state state)
 
 void profile_check_sources(struct profile *profile)
 {
-	g_autofree char *changed = list_sources(profile, SOURCE_CHANGED);
-	g_autofree char *missing = list_sources(profile, SOURCE_MISSING);
+	g_autofree char *changed = list_sources(profile, SOURCE_CHANGED, false);
+	g_autofree char *missing = list_sources(profile, SOURCE_MISSING, false);
+	g_autofree char *moved = list_sources(profile, SOURCE_FINE, true);
 
 	if (changed)
 		profile_warn(profile,
@@ -206,6 +208,12 @@ void profile_check_sources(struct profile *profile)
 		profile_warn(profile,
 			     "Source not found: %s. Say where the sources are with --root.",
 			     missing);
+	if (moved)
+		profile_warn(
+			profile,
+			"Source built under another path, so an edit since then may go unseen: "
+			"%s. Rebuild here to be sure.",
+			moved);
 }
 
 static void ratio_add(struct ratio *ratio, uint64_t count)

@@ -7,7 +7,7 @@
  * their common folder. */
 void profile_finish(struct profile *profile, const struct border *border, const char *root);
 
-/* Warns of sources that are missing or have changed since the build. */
+/* Warns of sources that are missing, have changed since the build, or cannot be verified. */
 void profile_check_sources(struct profile *profile);
 
 struct coverage {

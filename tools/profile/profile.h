@@ -70,6 +70,9 @@ struct line {
 
 enum source_state { SOURCE_UNREAD, SOURCE_FINE, SOURCE_MISSING, SOURCE_CHANGED };
 
+/* The built_ns of a file in a tree that was moved or copied, whose times prove nothing. */
+#define BUILT_ELSEWHERE INT64_MAX
+
 struct file {
 	const char *path; /* absolute, where it could be found */
 	const char *name; /* relative to the root if it lies there */

@@ -4,11 +4,17 @@
 #include "tools/base/files.h"
 #include "tools/base/text.h"
 #include "tools/profile/fingerprint.h"
+#include "tools/profile/names.h"
 
 #include <string.h>
 #include <sys/stat.h>
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+enum {
+	MAX_HEAD_LINES = 32,
+	MAX_NAME_SEARCHES = 16, /* for each file, so that the time stays linear */
+};
 
 struct source *source_new(GBytes *bytes)
 {
@@ -91,6 +97,53 @@ static bool matches_hashes(const struct file *file)
 	return true;
 }
 
+/* Whether the line reads like "int name(void)", and not like a call, a prototype or a macro. */
+static bool defines(const struct source *source, uint32_t number, const char *name)
+{
+	size_t length;
+	const char *text = source_line(source, number, &length);
+	const char *at = memmem(text, length, name, strlen(name));
+	const char *after = at ? at + strlen(name) : NULL;
+
+	return at && g_ascii_isalpha(*text) && text[length - 1] != ';' &&
+	       (at == text || strchr(" *&:", at[-1])) && after < text + length && *after == '(';
+}
+
+/* Assembly places a function at its brace, which may be some lines below its name. */
+static bool is_named_in_place(const struct function *function, const char *name)
+{
+	uint32_t lines = function->figures.instructions == UNKNOWN ? 1 : MAX_HEAD_LINES;
+
+	for (uint32_t up = 0; up < MIN(lines, function->line); up++) {
+		size_t length;
+		const char *text =
+			source_line(function->file->source, function->line - up, &length);
+
+		if (memmem(text, length, name, strlen(name)))
+			return true;
+	}
+	return false;
+}
+
+/* A name that is not on its line may have come from a macro, so it must be found on another. */
+static bool has_shifted_function(const struct file *file)
+{
+	unsigned searches = 0;
+
+	EACH(function, function, file->functions) {
+		g_autofree char *name = names_shorten(function->name);
+
+		if (!function->line || is_named_in_place(function, name))
+			continue;
+		if (++searches > MAX_NAME_SEARCHES)
+			break;
+		for (uint32_t number = 1; number <= source_line_count(file->source); number++)
+			if (defines(file->source, number, name))
+				return true;
+	}
+	return false;
+}
+
 void source_check(struct file *file)
 {
 	struct stat status;
@@ -100,6 +153,10 @@ void source_check(struct file *file)
 	file->state = SOURCE_FINE;
 	if (stat(file->path, &status) != 0 || !S_ISREG(status.st_mode)) {
 		file->state = SOURCE_MISSING;
+	} else if (file->built_ns == BUILT_ELSEWHERE) {
+		read_source(file);
+		if (file->source && has_shifted_function(file))
+			file->state = SOURCE_CHANGED;
 	} else if (file->built_ns) {
 		if (status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec > file->built_ns)
 			file->state = SOURCE_CHANGED;

@@ -78,10 +78,14 @@ static bool add_gcda(struct gcov_counts *counts, const struct gcno *notes, const
 	return true;
 }
 
-static int64_t built_ns(const char *notes_path, const struct binary *binary)
+static int64_t built_ns(const char *gcda_path, const char *notes_path, const struct binary *binary)
 {
+	g_autofree char *folder = g_path_get_dirname(gcda_path);
 	struct stat status = { 0 };
 
+	/* clang's notes name no folder, so this alone shows that the tree has moved. */
+	if (!strchr(gcda_path, '#') && !g_file_test(folder, G_FILE_TEST_IS_DIR))
+		return BUILT_ELSEWHERE;
 	stat(notes_path, &status);
 	return MIN(status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec,
 		   binary->modified_ns);
@@ -114,7 +118,7 @@ static bool read_unit(struct module_counts *all, const struct unit *unit, GError
 	all->reading->profile->counted_by |= COUNTED_BY_GCOV;
 	flow_solve(&flow, notes.graph, counts.counters);
 	reading_add_flow(all->reading, all->module, &flow, near,
-			 built_ns(path, all->module->binary));
+			 built_ns(unit->gcda_path, path, all->module->binary));
 	flow_clear(&flow);
 	return true;
 }

@@ -97,16 +97,20 @@ static char *ask_loader(const struct binary *binary)
 	return answer;
 }
 
-/* The answer has lines of "\tNAME => PATH (ADDRESS)" and "\tNAME => not found". */
+/* The answer has lines of "\tNAME => PATH (ADDRESS)" and "\tNAME => not found", or of
+ * "\tPATH (ADDRESS)" for a library that is named by its path. */
 static void find_library(struct needed *needed, const char *answer)
 {
 	g_autofree char *start = g_strconcat("\t", needed->name, " => ", NULL);
 	const char *at = answer ? strstr(answer, start) : NULL, *end;
 	g_autoptr(Binary) library = NULL;
 
+	if (at)
+		at += strlen(start);
+	else if (answer && *needed->name == '/')
+		at = strstr(answer, needed->name);
 	if (!at)
 		return;
-	at += strlen(start);
 	end = g_strrstr_len(at, (gssize)strcspn(at, "\n"), " (0x");
 	needed->missing = !end;
 	if (!end)

@@ -142,7 +142,7 @@ static struct file *add_source(const struct locator *locator, struct profile *pr
 	/* Copying a tree renews its files' times in no particular order. */
 	if (found && *joined == '/' &&
 	    !g_file_test(*path == '/' ? path : directory, G_FILE_TEST_EXISTS))
-		*built_ns = INT64_MAX;
+		*built_ns = BUILT_ELSEWHERE;
 	return file;
 }
 
