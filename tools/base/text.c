@@ -1,7 +1,6 @@
 /* Turning figures and users' bytes into text that is safe to show. */
 #include "tools/base/text.h"
 
-#include <inttypes.h>
 #include <stdbool.h>
 #include <string.h>
 
@@ -9,7 +8,7 @@ enum { TAB_COLUMNS = 8, CONTROL_PICTURES = 0x2400, REPLACEMENT = 0xfffd };
 
 static int character_width(gunichar character)
 {
-	if (character < 0x80)
+	if (character < 0x80 || (character >= 0x2500 && character < 0x2580)) /* or part of a box */
 		return 1;
 	return g_unichar_iszerowidth(character) ? 0 : g_unichar_iswide(character) ? 2 : 1;
 }
@@ -65,7 +64,7 @@ int text_width(const char *text)
 	int width = 0;
 
 	for (; *text; text = g_utf8_next_char(text))
-		width += character_width(g_utf8_get_char(text));
+		width += (unsigned char)*text < 0x80 ? 1 : character_width(g_utf8_get_char(text));
 	return width;
 }
 
@@ -104,14 +103,14 @@ void text_append_number(GString *out, uint64_t number)
 struct figure figure_exact(uint64_t count)
 {
 	struct figure figure = { "" };
-	char digits[24];
-	int length = g_snprintf(digits, sizeof(digits), "%" PRIu64, count), used = 0;
+	int length = 0;
 
-	for (int i = 0; i < length; i++) {
-		if (i > 0 && (length - i) % 3 == 0)
-			figure.text[used++] = ',';
-		figure.text[used++] = digits[i];
+	for (int digits = 0; count || !digits; count /= 10, digits++) {
+		if (digits && digits % 3 == 0)
+			figure.text[length++] = ',';
+		figure.text[length++] = (char)('0' + count % 10);
 	}
+	g_strreverse(figure.text);
 	return figure;
 }
 

@@ -3,7 +3,6 @@
 #include "tools/read/json.h"
 
 #include "tools/base/fail.h"
-#include "tools/base/progress.h"
 #include "tools/profile/charge.h"
 #include "tools/profile/finish.h"
 #include "tools/profile/json_format.h"
@@ -17,6 +16,8 @@ struct parse {
 	struct profile *profile;
 	const char *root;
 	const char *bad_field;
+	const struct json_document *document;
+	struct file *file;			 /* whose lines are being read */
 	GPtrArray *functions, *threads, *stacks; /* as the file numbers them */
 };
 
@@ -181,8 +182,10 @@ static void read_calls(struct parse *parse, json_object *object, struct line *li
 	}
 }
 
-static void read_line(struct parse *parse, struct file *file, json_object *object)
+static void read_line(void *data, json_object *object)
 {
+	struct parse *parse = data;
+	struct file *file = parse->file;
 	struct line *line = profile_line(parse->profile, file, small_member(parse, object, "line"));
 
 	if (line->number == 0)
@@ -209,8 +212,10 @@ static void read_file(struct parse *parse, json_object *object)
 		refuse(parse, "path");
 		return;
 	}
-	EACH_ITEM(line, parse, object, "lines", json_type_object)
-		read_line(parse, file, line);
+	parse->file = file;
+	if (!json_document_visit(parse->document, member(parse, object, "lines", json_type_array),
+				 read_line, parse))
+		refuse(parse, "lines");
 	EACH_ITEM(line, parse, object, "source", json_type_string)
 		g_string_append_c(g_string_append(text, json_object_get_string(line)), '\n');
 	if (fingerprints && !file->fingerprints) {
@@ -393,71 +398,6 @@ static char *choose_root(struct parse *parse, json_object *top)
 	return g_steal_pointer(&saved);
 }
 
-static bool is_utf16(const char *text, size_t size_bytes)
-{
-	return size_bytes >= 2 &&
-	       (memcmp(text, "\xff\xfe", 2) == 0 || memcmp(text, "\xfe\xff", 2) == 0);
-}
-
-/* Past any UTF-8 byte order mark and blanks. */
-static size_t first_content(const char *text, size_t size_bytes)
-{
-	size_t start = size_bytes >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-
-	while (start < size_bytes && g_ascii_isspace(text[start]))
-		start++;
-	return start;
-}
-
-bool json_is_likely(GBytes *bytes)
-{
-	size_t size_bytes;
-	const char *text = g_bytes_get_data(bytes, &size_bytes);
-	size_t start = first_content(text, size_bytes);
-
-	return is_utf16(text, size_bytes) || (start < size_bytes && text[start] == '{');
-}
-
-static json_object *parse_text(GBytes *bytes, const char *path, GError **error)
-{
-	size_t size_bytes, start;
-	const char *text = g_bytes_get_data(bytes, &size_bytes);
-	g_autofree char *converted = NULL;
-	enum json_tokener_error fault;
-	json_tokener *tokener;
-	json_object *top;
-
-	progress_step("reading profiles", 0, 0);
-	if (is_utf16(text, size_bytes)) /* as Windows PowerShell's > saves it */
-		text = converted = g_convert(text, (gssize)size_bytes, "UTF-8", "UTF-16", NULL,
-					     &size_bytes, NULL);
-	if (!text || size_bytes > JSON_MAX_BYTES) {
-		fail(error,
-		     text ? "%s is larger than the limit of 1 GiB for a profile; narrow it with "
-			    "--exclude" :
-			    "%s is empty or not JSON; save the profile again with --format json",
-		     path);
-		return NULL;
-	}
-	start = first_content(text, size_bytes);
-	tokener = json_tokener_new_ex(JSON_MAX_NESTING);
-	top = json_tokener_parse_ex(tokener, text + start, (int)(size_bytes - start));
-	fault = json_tokener_get_error(tokener);
-	start += json_tokener_get_parse_end(tokener);
-	json_tokener_free(tokener);
-	if (top && first_content(text + start, size_bytes - start) == size_bytes - start)
-		return top;
-	fail(error,
-	     "%s is not whole JSON (%s at byte %zu); save the profile again with --format json",
-	     path,
-	     top			    ? "more follows its end" :
-	     fault == json_tokener_continue ? "cut short" :
-					      json_tokener_error_desc(fault),
-	     start);
-	json_object_put(top);
-	return NULL;
-}
-
 static bool check_format(struct parse *parse, json_object *top, const char *path, GError **error)
 {
 	uint64_t version = count_member(parse, top, "version");
@@ -480,8 +420,9 @@ struct profile *json_read(GBytes *bytes, const char *path, const struct read_opt
 	g_autoptr(Profile) profile = profile_new();
 	g_autoptr(GPtrArray) functions = g_ptr_array_new(), threads = g_ptr_array_new(),
 			     stacks = g_ptr_array_new();
-	struct parse parse = { profile, NULL, NULL, functions, threads, stacks };
-	json_object *top = parse_text(bytes, path, error);
+	struct json_document document;
+	struct parse parse = { profile, NULL, NULL, &document, NULL, functions, threads, stacks };
+	json_object *top = json_document_init(&document, bytes, path, error) ? document.top : NULL;
 	g_autofree char *root = NULL;
 
 	if (top && check_format(&parse, top, path, error)) {
@@ -489,7 +430,7 @@ struct profile *json_read(GBytes *bytes, const char *path, const struct read_opt
 			options->root ? g_strdup(options->root) : choose_root(&parse, top);
 		read_body(&parse, top);
 	}
-	json_object_put(top);
+	json_document_clear(&document);
 	if (root && parse.bad_field)
 		fail(error,
 		     "%s has a wrong value in \"%s\"; save the profile again with --format json",

@@ -16,6 +16,7 @@ struct column {
 struct cell {
 	const char *text;
 	enum style style;
+	int width;
 };
 
 struct table {
@@ -102,12 +103,13 @@ static struct column *column_at(const struct table *table, unsigned index)
 void table_text(struct table *table, enum style style, const char *text)
 {
 	struct column *column = column_at(table, table->cells->len);
-	struct cell cell = { "", style };
+	struct cell cell = { "", style, 0 };
 
 	if (*text) {
 		text_append_printable(g_string_truncate(table->scratch, 0), text, -1);
 		cell.text = g_string_chunk_insert(table->strings, table->scratch->str);
-		column->width = MAX(column->width, text_width(cell.text));
+		cell.width = text_width(cell.text);
+		column->width = MAX(column->width, cell.width);
 	}
 	g_array_append_val(table->cells, cell);
 }
@@ -213,18 +215,26 @@ static void print_row(struct table *table, GString *out, const struct cell *cell
 
 	for (unsigned i = 0; i < table->columns->len; i++) {
 		const struct column *column = column_at(table, i);
+		struct cell cell = cells ? cells[i] :
+					   (struct cell){ column->title, STYLE_FAINT,
+							  text_width(column->title) };
 		int slack;
 
 		if (column->width == 0)
 			continue;
-		text_append_cut(g_string_truncate(table->scratch, 0),
-				cells ? cells[i].text : column->title, room_for(table, cells, i));
-		slack = column->width - text_width(table->scratch->str);
+		if (cell.width > column->width) {
+			text_append_cut(g_string_truncate(table->scratch, 0), cell.text,
+					room_for(table, cells, i));
+			cell = (struct cell){ table->scratch->str, cell.style,
+					      text_width(table->scratch->str) };
+		}
+		slack = column->width - cell.width;
 		blanks += gap_before(column) + (column->flags & COLUMN_LEFT ? 0 : slack);
-		for (; table->scratch->len && blanks > 0; blanks--)
-			g_string_append_c(out, ' ');
-		styled(out, table->options, cells ? cells[i].style : STYLE_FAINT,
-		       table->scratch->str);
+		if (*cell.text) {
+			for (; blanks > 0; blanks--)
+				g_string_append_c(out, ' ');
+			styled(out, table->options, cell.style, cell.text);
+		}
 		blanks += column->flags & COLUMN_LEFT ? slack : 0;
 	}
 	g_string_append_c(out, '\n');
