@@ -44,3 +44,5 @@ $(BUILD)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(FORMATTED)) | $(GENERATED)
 
 lint-gcc lint-clang: lint-%: | $(AFTER_DEPS)
 	$(MAKE) -s all CC=$* BUILD=$(BUILD)/$* WERROR=-Werror
+
+include tests/fuzz/fuzz.mk

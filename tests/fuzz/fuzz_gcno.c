@@ -1,0 +1,16 @@
+/* A .gcno file, through the solver and into a profile. */
+#include "tests/fuzz/common.h"
+#include "tools/read/gcov_files.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size_bytes)
+{
+	g_autoptr(GBytes) bytes = g_bytes_new_static(data, size_bytes);
+	g_autoptr(GError) error = NULL;
+	g_auto(Gcno) notes = { 0 };
+	bool read = gcno_read(&notes, bytes, "input", &error);
+
+	fuzz_check_verdict(read, error);
+	if (read)
+		fuzz_count(notes.graph, NULL);
+	return 0;
+}
