@@ -67,7 +67,7 @@ void graph_exits_init(struct graph_exits *exits, const struct graph *graph)
 	uint32_t *first = g_new0(uint32_t, (size_t)graph->blocks + 2);
 
 	exits->first = first;
-	exits->numbers = g_new(uint32_t, graph->arcs->len);
+	exits->numbers = g_new(uint32_t, (size_t)graph->arcs->len + 1); /* never NULL */
 	for (uint32_t i = 0; i < graph->arcs->len; i++)
 		first[graph_arc(graph, i)->from + 2]++;
 	for (uint32_t block = 0; block < graph->blocks; block++)

@@ -3,6 +3,8 @@
 
 #include "tools/profile/runs.h"
 
+#include <stdlib.h>
+
 void fuzz_check_verdict(bool succeeded, const GError *error)
 {
 	g_assert(succeeded ? !error : error && *error->message);
@@ -42,4 +44,17 @@ struct unit_settings fuzz_settings(size_t size_bytes)
 				       .intel_syntax = size_bytes & 2,
 				       .optimised = size_bytes & 4,
 				       .everywhere = size_bytes & 8 };
+}
+
+static void on_warning(const char *domain, GLogLevelFlags level, const char *message, void *unused)
+{
+	(void)unused;
+	g_log_default_handler(domain, level, message, NULL);
+	abort();
+}
+
+/* A warning from GLib is a fault. G_DEBUG=fatal-warnings would trap, which libFuzzer misses. */
+__attribute__((constructor)) static void abort_on_warnings(void)
+{
+	g_log_set_default_handler(on_warning, NULL);
 }
