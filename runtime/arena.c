@@ -39,8 +39,6 @@ void *arena_at(const struct arena *arena, uint32_t ref, size_t size_bytes)
 {
 	size_t offset = (size_t)ref * RECORDING_REF_UNIT, used = arena_used_bytes(arena);
 
-	if (used > arena->mapped_bytes)
-		used = arena->mapped_bytes;
 	if (offset < sizeof(*arena->header) || offset > used || size_bytes > used - offset)
 		return NULL;
 	return (char *)arena->header + offset;

@@ -15,9 +15,17 @@ struct arena {
 	size_t mapped_bytes;
 };
 
-static inline size_t arena_used_bytes(const struct arena *arena)
+/* What the header says is used. A file that is growing, or damaged, may claim more than it has. */
+static inline size_t arena_claimed_bytes(const struct arena *arena)
 {
 	return (size_t)(uint32_t)arena->header->extent * RECORDING_REF_UNIT;
+}
+
+static inline size_t arena_used_bytes(const struct arena *arena)
+{
+	size_t claimed = arena_claimed_bytes(arena);
+
+	return claimed < arena->mapped_bytes ? claimed : arena->mapped_bytes;
 }
 
 static inline uint32_t arena_ref(const struct arena *arena, const void *thing)

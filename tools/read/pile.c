@@ -239,6 +239,26 @@ static bool reserve(struct arena *arena)
 	return arena->header != NULL;
 }
 
+/* Records that overlap, or form a cycle, would have the same bytes read and copied many times. */
+static bool records_fit(const struct arena *arena)
+{
+	uint64_t total_bytes = 0;
+
+	for (enum recording_record_type type = RECORD_MODULE; type <= RECORD_BLOCK; type++) {
+		struct arena_cursor cursor = { 0 };
+
+		for (void *record;
+		     (record = arena_next(arena, &cursor, type, record_bytes[type]));) {
+			total_bytes += ((struct recording_record *)record)->size_bytes;
+			if (type == RECORD_BLOCK && pile_block_counters(arena, record))
+				total_bytes += ((struct recording_block *)record)->counter_bytes;
+			if (total_bytes > arena_used_bytes(arena))
+				return false;
+		}
+	}
+	return true;
+}
+
 static bool damaged(GError **error, const char *path)
 {
 	return fail(error, "%s is cut short or damaged; delete it, or use `linecost reset`", path);
@@ -261,7 +281,7 @@ bool pile_add(struct pile *pile, GBytes *recording, bool running, const char *pa
 			    "%s has recording format %u, and this linecost reads up to %d; upgrade "
 			    "linecost",
 			    path, from.header->version, RECORDING_VERSION);
-	if (arena_used_bytes(&from) > from.mapped_bytes && !running)
+	if ((arena_claimed_bytes(&from) > from.mapped_bytes && !running) || !records_fit(&from))
 		return damaged(error, path);
 	if (!reserve(&pile->arena))
 		return fail(error, "no memory to read %s; raise the limit (ulimit -v)", path);
