@@ -32,3 +32,12 @@ fuzz-quick: fuzzers
 	tests/fuzz/run $(FUZZ) quick $(FUZZERS)
 
 -include $(FUZZ_OBJECTS:.o=.d) $(wildcard $(FUZZ)/tests/fuzz/*.d)
+
+UNIT_TESTS = $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
+test: $(UNIT_TESTS)
+
+$(UNIT_TESTS): $(BUILD)/%: $(BUILD)/host/tests/%.o $(LIBRARY_SOURCES:%.c=$(BUILD)/host/%.o)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(TOOL_FLAGS) $(LDFLAGS) $^ -o $@ $(TOOL_LIBS)
+
+-include $(wildcard $(BUILD)/host/tests/unit/*.d)
