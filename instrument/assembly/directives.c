@@ -1,6 +1,8 @@
 /* Reads the directives that matter: sections, lines, unwind tables, and data that names labels. */
 #include "instrument/assembly/reader.h"
 
+#include "instrument/quoted.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -69,7 +71,7 @@ static char *unquote(struct slice word)
 					 g_strndup(word.at + 1, slice_length(word) - 2) :
 					 NULL;
 
-	return inner ? g_strcompress(inner) : NULL;
+	return inner ? quoted_unescape(inner) : NULL;
 }
 
 /* .file 1 "a.c", or .file 1 "folder" "a.c" */

@@ -1,6 +1,8 @@
 /* Splits preprocessed C into tokens. */
 #include "instrument/source/lex.h"
 
+#include "instrument/quoted.h"
+
 #include <string.h>
 
 static const struct spellings {
@@ -199,7 +201,7 @@ static void read_marker(struct lexer *lexer, const char *at, const char *end)
 	flags = skip_quoted(quote, end);
 	spelling = g_strndup(quote + 1, (size_t)MAX(flags - quote - 2, 0));
 	if (!g_hash_table_lookup_extended(lexer->file_numbers, spelling, NULL, &number)) {
-		struct source_file file = { g_strcompress(spelling),
+		struct source_file file = { quoted_unescape(spelling),
 					    memchr(flags, '3', (size_t)(end - flags)) };
 
 		number = GUINT_TO_POINTER(lexer->tokens->files->len);
