@@ -71,6 +71,7 @@ static char *random_shard(void)
 	profile->runs = 1 + pick(3);
 	profile->counted_by = COUNTED_BY_SOURCE;
 	profile->sampled = true;
+	profile->totals.cpu_ns = 0; /* charging raises it to the sum of the times */
 	for (uint32_t i = 0; i < FUNCTIONS; i += 1 + pick(2)) {
 		g_autofree char *path = g_strdup_printf("%s/%u.c", root, i / 2);
 		struct file *file = profile_file(profile, path);

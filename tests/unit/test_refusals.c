@@ -144,11 +144,29 @@ static void json_nesting(void)
 	assert_refused(error, "nesting too deep");
 }
 
-/* Every way in which C's grammar leads back to itself. */
+struct nesting {
+	const char *start, *opening, *middle, *closing;
+};
+
+/* Returns the error, or NULL if the pass took it. */
+static GError *annotate_nested(const struct nesting *way)
+{
+	g_autoptr(GString) opening = repeated(way->start, way->opening);
+	g_autoptr(GString) closing = repeated(way->middle, way->closing);
+	g_autofree char *text =
+		g_strconcat("void f(int x) {", opening->str, closing->str, ";}", NULL);
+	g_autoptr(GString) annotated = NULL;
+	GError *error = NULL;
+
+	g_test_message("%s%s", way->start, way->opening);
+	annotated = source_annotate(text, strlen(text), &(struct unit_settings){ .directory = "/" },
+				    &(struct source_settings){ 0 }, &error);
+	return error;
+}
+
 static void source_nesting(void)
 {
-	static const char *const ways[][4] = {
-		/* start, opening, middle, closing */
+	static const struct nesting ways[] = {
 		{ "", "{", "", "}" },
 		{ "", "(", "x", ")" },
 		{ "", "x[", "x", "]" },
@@ -159,6 +177,24 @@ static void source_nesting(void)
 		{ "", "for (;;) ", "x", "" },
 		{ "", "do ", "x", "; while (x)" },
 		{ "", "switch (x) ", "x", "" },
+		{ "", "x ? x : ", "x", "" },
+		{ "", "x ? ", "x", " : x" },
+		{ "int y = ", "{", "x", "}" },
+		{ "", "(int){", "x", "}" },
+		{ "", "void g(void) {", "", "}" },
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(ways); i++) {
+		g_autoptr(GError) error = annotate_nested(&ways[i]);
+
+		assert_refused(error, "nesting is deeper than 2000 levels");
+	}
+}
+
+/* What the pass reads in a loop, or skips, has no limit. */
+static void source_chains(void)
+{
+	static const struct nesting ways[] = {
 		{ "", "l: ", "x", "" },
 		{ "switch (x) ", "case 1: ", "x", "" },
 		{ "", "!", "x", "" },
@@ -167,36 +203,20 @@ static void source_nesting(void)
 		{ "", "sizeof ", "x", "" },
 		{ "", "__extension__ ", "x", "" },
 		{ "", "x = ", "x", "" },
-		{ "", "x ? x : ", "x", "" },
-		{ "", "x ? ", "x", " : x" },
 		{ "", "x && ", "x", "" },
 		{ "", "x, ", "x", "" },
 		{ "int ", "(", "y", ")" },
 		{ "int ", "*", "y", "" },
 		{ "int y", "(int", "", ")" },
-		{ "int y = ", "{", "x", "}" },
-		{ "", "(int){", "x", "}" },
 		{ "", "struct {", "int y", ";} y" },
 		{ "", "__typeof__(", "x", ")" },
 		{ "", "_Generic(x, int: ", "x", ")" },
-		{ "", "void g(void) {", "", "}" },
 	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(ways); i++) {
-		g_autoptr(GString) opening = repeated(ways[i][0], ways[i][1]);
-		g_autoptr(GString) closing = repeated(ways[i][2], ways[i][3]);
-		g_autofree char *text =
-			g_strconcat("void f(int x) {", opening->str, closing->str, ";}", NULL);
-		g_autoptr(GError) error = NULL;
-		g_autoptr(GString) annotated = NULL;
+		g_autoptr(GError) error = annotate_nested(&ways[i]);
 
-		g_test_message("%s", ways[i][1]);
-		annotated = source_annotate(text, strlen(text),
-					    &(struct unit_settings){ .directory = "/" },
-					    &(struct source_settings){ 0 }, &error);
-		/* What the pass reads in a loop has no limit. */
-		if (!annotated)
-			assert_refused(error, "nesting is deeper than 2000 levels");
+		g_assert_no_error(error);
 	}
 }
 
@@ -213,5 +233,6 @@ int main(int argc, char **argv)
 	g_test_add_func("/refusals/recording-overlaps", recording_overlaps);
 	g_test_add_func("/refusals/json-nesting", json_nesting);
 	g_test_add_func("/refusals/source-nesting", source_nesting);
+	g_test_add_func("/refusals/source-chains", source_chains);
 	return g_test_run();
 }
