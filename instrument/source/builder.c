@@ -18,11 +18,17 @@ Token parser_expect(struct parser *parser, Token at, enum token_kind kind)
 		       parser_fail(parser, at, "the syntax here is unknown");
 }
 
+bool parser_may_nest(struct parser *parser, Token at, int levels)
+{
+	if (parser->depth + levels > MAX_NESTING)
+		parser_fail(parser, at, "nesting is deeper than 2000 levels");
+	return !parser->failed;
+}
+
 bool parser_enter(struct parser *parser, Token at)
 {
-	if (parser->depth == MAX_NESTING)
-		parser_fail(parser, at, "nesting is deeper than 2000 levels");
-	parser->depth += !parser->failed;
+	if (parser_may_nest(parser, at, 1))
+		parser->depth++;
 	return !parser->failed;
 }
 

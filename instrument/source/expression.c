@@ -101,10 +101,14 @@ static Token find_operator(Token first, Token end, enum token_kind kind)
 }
 
 /* The first `kind` that is not in the middle of a ?:, or `end`. */
-static Token find_outside_choices(Token at, Token end, enum token_kind kind)
+static Token find_outside_choices(struct parser *parser, Token at, Token end, enum token_kind kind)
 {
-	for (int open = 0; at < end && (open > 0 || at->kind != kind); at = after(at))
-		open += (at->kind == '?') - (at->kind == ':' && open > 0);
+	for (int open = 0; at < end && (open > 0 || at->kind != kind); at = after(at)) {
+		/* Refused here, or each level up to the limit would scan all the rest again. */
+		if (at->kind == '?' && !parser_may_nest(parser, at, ++open))
+			return end;
+		open -= at->kind == ':' && open > 0;
+	}
 	return MIN(at, end);
 }
 
@@ -116,7 +120,7 @@ static void read_list(struct parser *parser, Token open)
 	struct operands operands = operands_begin(parser);
 
 	for (Token at = open + 1, stop; at < closer(open); at = stop + 1) {
-		stop = find_outside_choices(at, closer(open), ',');
+		stop = find_outside_choices(parser, at, closer(open), ',');
 		if (starts_type(at)) /* as in __builtin_va_arg */
 			parser_pass_over(parser, at, stop, false);
 		else
@@ -276,7 +280,7 @@ void mark_simple(struct parser *parser, unsigned first_edge, Token first, Token 
 
 static void read_choice(struct parser *parser, Token first, Token question, Token end)
 {
-	Token colon = find_outside_choices(question + 1, end, ':');
+	Token colon = find_outside_choices(parser, question + 1, end, ':');
 	unsigned first_edge = parser->function->body->edges->len,
 		 branches = parser->function->branches;
 	uint32_t if_true, if_false, join;
@@ -370,7 +374,7 @@ void parse_in_sequence(struct parser *parser, Token place, Token first, Token en
 void parse_expression(struct parser *parser, Token first, Token end)
 {
 	for (Token at = first, stop; at < end && !parser->failed; at = stop + 1) {
-		stop = find_outside_choices(at, end, ',');
+		stop = find_outside_choices(parser, at, end, ',');
 		if (at == first || is_constant(at, stop))
 			read_assignment(parser, at, stop);
 		else
@@ -465,7 +469,8 @@ static void read_condition(struct parser *parser, Token first, Token end, const 
 			   float odds)
 {
 	int truth = literal_truth(parser, first, end);
-	bool whole = is_constant(first, end) || find_outside_choices(first, end, ',') < end ||
+	bool whole = is_constant(first, end) ||
+		     find_outside_choices(parser, first, end, ',') < end ||
 		     find_operator(first, end, '?') < end ||
 		     find_operator(first, end, TOKEN_ASSIGN) < end;
 

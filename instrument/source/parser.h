@@ -63,6 +63,9 @@ Token parser_expect(struct parser *parser, Token at, enum token_kind kind);
 bool parser_enter(struct parser *parser, Token at);
 void parser_leave(struct parser *parser);
 
+/* Fails the parse if so many more levels would pass the limit. */
+bool parser_may_nest(struct parser *parser, Token at, int levels);
+
 struct binding *parser_bind(struct parser *parser, struct name *name, enum meaning meaning);
 void parser_unbind_to(struct parser *parser, unsigned count);
 

@@ -225,7 +225,7 @@ int main(int argc, char **argv)
 	g_test_init(&argc, &argv, NULL);
 #ifndef __SANITIZE_ADDRESS__ /* which reserves terabytes, and is slow */
 	setrlimit(RLIMIT_AS, &(struct rlimit){ 512 << 20, 512 << 20 });
-	setrlimit(RLIMIT_CPU, &(struct rlimit){ 10, 10 });
+	setrlimit(RLIMIT_CPU, &(struct rlimit){ 5, 5 });
 #endif
 	g_test_add_func("/refusals/gcno-lengths", gcno_lengths);
 	g_test_add_func("/refusals/notes-lengths", notes_lengths);
