@@ -126,6 +126,35 @@ static void recording_overlaps(void)
 	assert_refused(error, "a.rec is cut short or damaged");
 }
 
+static void *sum_keys(void *sum, void *caller, const struct recording_node *node)
+{
+	*(uint64_t *)sum += node->key;
+	return caller;
+}
+
+/* Not refused, but it must not take the square of its size either. */
+static void recording_wide_node(void)
+{
+	enum { CHILDREN = 60000 };
+	struct arena arena = empty_recording();
+	g_autoptr(GBytes) bytes = g_bytes_new_take(arena.header, arena.mapped_bytes);
+	uint64_t keys = 0;
+	g_auto(Pile) pile;
+
+	for (uint64_t key = 1; key <= CHILDREN; key++) {
+		struct recording_node *node =
+			arena_alloc(&arena, sizeof(*node), RECORDING_REF_UNIT);
+
+		*node = (struct recording_node){ 0, arena.header->root.child, key };
+		arena.header->root.child = arena_ref(&arena, node);
+	}
+	pile_init(&pile);
+	for (int i = 0; i < 2; i++)
+		g_assert_true(pile_add(&pile, bytes, false, "a.rec", NULL));
+	g_assert_true(pile_walk(&pile.arena, NULL, sum_keys, &keys));
+	g_assert_cmpuint(keys, ==, (uint64_t)CHILDREN * (CHILDREN + 1) / 2);
+}
+
 static GString *repeated(const char *start, const char *part)
 {
 	GString *text = g_string_new(start);
@@ -231,6 +260,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/refusals/notes-lengths", notes_lengths);
 	g_test_add_func("/refusals/recording-extent", recording_extent);
 	g_test_add_func("/refusals/recording-overlaps", recording_overlaps);
+	g_test_add_func("/refusals/recording-wide-node", recording_wide_node);
 	g_test_add_func("/refusals/json-nesting", json_nesting);
 	g_test_add_func("/refusals/source-nesting", source_nesting);
 	g_test_add_func("/refusals/source-chains", source_chains);

@@ -13,11 +13,32 @@ static const size_t record_bytes[] = {
 	[RECORD_BLOCK] = sizeof(struct recording_block),
 };
 
+struct far_child {
+	const struct recording_node *parent;
+	uint64_t key;
+};
+
+static unsigned hash_child(const void *data)
+{
+	const struct far_child *child = data;
+
+	return (unsigned)((child->key ^ (uintptr_t)child->parent << 16) *
+				  UINT64_C(0x9e3779b97f4a7c15) >>
+			  32);
+}
+
+static gboolean is_same_child(const void *left, const void *right)
+{
+	return memcmp(left, right, sizeof(struct far_child)) == 0;
+}
+
 void pile_init(struct pile *pile)
 {
-	*pile = (struct pile){ .units =
-				       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-			       .blocks = g_hash_table_new(NULL, NULL) };
+	*pile = (struct pile){
+		.units = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+		.blocks = g_hash_table_new(NULL, NULL),
+		.far_children = g_hash_table_new_full(hash_child, is_same_child, g_free, NULL)
+	};
 }
 
 void pile_clear(struct pile *pile)
@@ -26,6 +47,7 @@ void pile_clear(struct pile *pile)
 		munmap(pile->arena.header, pile->arena.mapped_bytes);
 	g_clear_pointer(&pile->units, g_hash_table_unref);
 	g_clear_pointer(&pile->blocks, g_hash_table_unref);
+	g_clear_pointer(&pile->far_children, g_hash_table_unref);
 }
 
 uint64_t *pile_block_counters(const struct arena *arena, const struct recording_block *block)
@@ -187,19 +209,51 @@ static void add_block(struct adding *adding, const struct recording_block *block
 			     MIN(sum->counter_bytes, block->counter_bytes) / sizeof(uint64_t));
 }
 
+/* Like arena_child, but searches only the newest children in turn, and looks the others up. */
+static void *child_of(struct pile *pile, struct recording_node *parent, uint64_t key)
+{
+	enum { NEAR_CHILDREN = 32 };
+	struct recording_node *last = NULL, *child, childless = { 0 };
+	uint32_t ref = parent->child;
+
+	for (int i = 0; i < NEAR_CHILDREN && (last = arena_at(&pile->arena, ref, sizeof(*last)));
+	     i++) {
+		if (last->key == key)
+			return last;
+		ref = last->sibling;
+	}
+	child = last ? g_hash_table_lookup(pile->far_children, &(struct far_child){ parent, key }) :
+		       NULL;
+	if (child || !(child = arena_child(&pile->arena, &childless, key)))
+		return child;
+	child->sibling = parent->child;
+	parent->child = childless.child;
+	if (last)
+		g_hash_table_insert(pile->far_children,
+				    g_memdup2(&(struct far_child){ parent, last->key },
+					      sizeof(struct far_child)),
+				    last);
+	return child;
+}
+
 static void *add_node(void *data, void *caller, const struct recording_node *node)
 {
 	const struct recording_tally *tally = (const struct recording_tally *)node;
 	const struct adding *adding = data;
 	uint64_t module = frame_module(node->key), rest = node->key ^ module << FRAME_MODULE_SHIFT;
+	struct recording_tally *sum;
 
+	if (!caller) /* the pile is full */
+		return NULL;
 	if (module != FRAME_MODULE_TALLY)
-		return arena_child(&adding->pile->arena, caller,
-				   frame_key(renumber(adding->modules, (uint32_t)module), 0) |
-					   rest);
-	arena_tally(&adding->pile->arena, caller,
-		    node->key >> 16 << 16 | renumber(adding->threads, (uint16_t)node->key),
-		    tally->ns, tally->samples);
+		return child_of(adding->pile, caller,
+				frame_key(renumber(adding->modules, (uint32_t)module), 0) | rest);
+	sum = child_of(adding->pile, caller,
+		       node->key >> 16 << 16 | renumber(adding->threads, (uint16_t)node->key));
+	if (sum) {
+		sum->ns += tally->ns;
+		sum->samples += tally->samples;
+	}
 	return NULL;
 }
 

@@ -7,8 +7,9 @@
 
 struct pile {
 	struct arena arena;
-	GHashTable *units;  /* gcov records, by module and path */
-	GHashTable *blocks; /* one for each module's number */
+	GHashTable *units;	  /* gcov records, by module and path */
+	GHashTable *blocks;	  /* one for each module's number */
+	GHashTable *far_children; /* of nodes that have too many to search in turn */
 	unsigned files, running;
 	uint64_t
 		counts_hash; /* linear in the counters, so that what a file adds tells its counts */
