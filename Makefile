@@ -13,6 +13,9 @@ ifeq ($(MAKELEVEL)$(filter -j%,$(MAKEFLAGS)),0)
 MAKEFLAGS += -j$(shell nproc)
 endif
 
+# V=1 shows whole commands.
+BRIEF = $(if $(V),,@$(if $(findstring s,$(firstword -$(MAKEFLAGS))),,echo "  CC $@";))
+
 PACKAGES = glib-2.0 libdw libelf json-c
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat-security -Wundef
 BASE_FLAGS = -std=gnu11 -D_GNU_SOURCE -I. $(WARNINGS)
@@ -46,11 +49,11 @@ AFTER_DEPS = $(filter deps,$(MAKECMDGOALS))
 
 $(BUILD)/guest/%.o: %.c Makefile | $(AFTER_DEPS)
 	@mkdir -p $(@D)
-	$(CC) $(BASE_FLAGS) $(RUNTIME_FLAGS) $(WERROR) -MMD -c $< -o $@
+	$(BRIEF)$(CC) $(BASE_FLAGS) $(RUNTIME_FLAGS) $(WERROR) -MMD -c $< -o $@
 
 $(BUILD)/host/%.o: %.c Makefile | $(AFTER_DEPS)
 	@mkdir -p $(@D)
-	$(CC) $(BASE_FLAGS) $(TOOL_CPPFLAGS) $(CPPFLAGS) $(CFLAGS) $(TOOL_FLAGS) $(WERROR) -MMD -c $< -o $@
+	$(BRIEF)$(CC) $(BASE_FLAGS) $(TOOL_CPPFLAGS) $(CPPFLAGS) $(CFLAGS) $(TOOL_FLAGS) $(WERROR) -MMD -c $< -o $@
 
 GENERATED = $(BUILD)/generated/syscall_names.h
 $(TOOL_OBJECTS): | $(GENERATED)
@@ -65,12 +68,12 @@ $(BUILD)/host/tools/view/html_page.o: $(wildcard tools/view/html/*)
 
 $(BUILD)/bin/linecost: $(TOOL_OBJECTS)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(TOOL_FLAGS) $(LDFLAGS) $^ -o $@ $(TOOL_LIBS)
+	$(BRIEF)$(CC) $(CFLAGS) $(TOOL_FLAGS) $(LDFLAGS) $^ -o $@ $(TOOL_LIBS)
 
 # Bound at load, as a signal handler must not enter the loader; never unloaded, as it has handlers.
 $(BUILD)/lib/liblinecost.so.1: $(RUNTIME_OBJECTS)
 	@mkdir -p $(@D)
-	$(CC) -shared -Wl,-soname,$(@F),-z,now,-z,nodelete,-Bsymbolic $^ -o $@
+	$(BRIEF)$(CC) -shared -Wl,-soname,$(@F),-z,now,-z,nodelete,-Bsymbolic $^ -o $@
 
 # One object, so that a static program gets all of it, and none of its inner names.
 $(BUILD)/guest/whole.o: $(RUNTIME_OBJECTS)
@@ -104,7 +107,7 @@ install: all
 		runtime/linecost.pc.in | install -D -m 644 /dev/stdin "$(TO)/lib/pkgconfig/linecost.pc"
 ifeq ($(filter /usr /usr/local,$(PREFIX)),)
 	install -D -m 644 -t "$(TO)/lib/linecost" $(BUILD)/lib/liblinecost.so
-	$(CC) -shared -Xlinker -soname="$(PREFIX)/lib/liblinecost.so.1" $(RUNTIME_OBJECTS) \
+	$(BRIEF)$(CC) -shared -Xlinker -soname="$(PREFIX)/lib/liblinecost.so.1" $(RUNTIME_OBJECTS) \
 		-o "$(TO)/lib/linecost/liblinecost.so.1"
 endif
 	$(REFRESH_LOADER)
