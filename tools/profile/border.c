@@ -67,7 +67,8 @@ bool border_is_system(const char *path)
 	for (size_t i = 0; i < G_N_ELEMENTS(folders); i++)
 		if (strstr(path, folders[i]))
 			return true;
-	return *files_base_name(path) == '<' && g_str_has_suffix(path, ">") && !g_str_has_suffix(path, "<stdin>"); /* <built-in> and the like */
+	return *files_base_name(path) == '<' && g_str_has_suffix(path, ">") &&
+	       !g_str_has_suffix(path, "<stdin>"); /* <built-in> and the like */
 }
 
 static bool matches_file(const struct rule *rule, const struct file *file)
