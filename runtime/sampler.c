@@ -89,13 +89,14 @@ static uint64_t advance(uint64_t *last_ns, int tid, enum cpu_clock which)
 	return 0;
 }
 
-void sampler_cover(struct sampler *sampler, int tid)
+uint64_t sampler_cover(struct sampler *sampler, int tid)
 {
 	uint64_t used_ns = advance(&sampler->exact_ns, tid, CLOCK_EXACT);
 
 	add(&covered_ns, used_ns);
 	if (period_ns)
 		add(&recording.header->covered_ns, used_ns);
+	return used_ns;
 }
 
 uint64_t sampler_covered_ns(void)
@@ -176,12 +177,18 @@ static void weigh_tick(struct thread *thread, uint64_t weight_ns[2])
 	struct sampler *sampler = &thread->sampler;
 	uint64_t user_ns = advance(&sampler->user_ticks_ns, 0, CLOCK_USER_TICKS);
 	uint64_t all_ns = advance(&sampler->ticks_ns, 0, CLOCK_TICKS);
+	uint64_t exact_ns = sampler_cover(sampler, 0);
 
+	/* On a busy machine a thread's turns can fall between ticks, which then miss most of its
+	 * time. */
+	if (all_ns && sampler->sampled_ns && !sampler->perf_page) {
+		user_ns = (uint64_t)((double)exact_ns * (double)user_ns / (double)all_ns);
+		all_ns = exact_ns;
+	}
 	weight_ns[TALLY_USER] = sampler->perf_page ? 0 : user_ns;
 	weight_ns[TALLY_KERNEL] = all_ns > user_ns ? all_ns - user_ns : 0;
 	if (all_ns && !sampler->sampled_ns)
 		weight_ns[user_ns ? TALLY_USER : TALLY_KERNEL] += collect_debt(thread);
-	sampler_cover(sampler, 0);
 	name_thread(sampler, thread->tid);
 	sampler->sampled_ns += all_ns;
 	if (!sampler->tried_perf && sampler->sampled_ns >= PERF_AFTER_NS)

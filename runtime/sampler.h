@@ -45,8 +45,9 @@ void sampler_forget_debts(void);
 /* Signal-safe. A thread gets its record at its first sample, and another if it is renamed. */
 void sampler_name_thread(struct sampler *sampler, int tid, const char *name);
 
-/* Signal-safe. Books the CPU time that thread `tid` has used since the last call. */
-void sampler_cover(struct sampler *sampler, int tid);
+/* Signal-safe. Books the CPU time that thread `tid` has used since the last call, and returns it.
+ */
+uint64_t sampler_cover(struct sampler *sampler, int tid);
 
 /* Signal-safe. All that this process has booked so. */
 uint64_t sampler_covered_ns(void);

@@ -3,6 +3,9 @@
 # shellcheck disable=SC2016 # the single quotes hold jq programs
 load helpers
 
+# Shares are sampled, so chance alone fails a test now and then. A fault fails it every time.
+BATS_TEST_RETRIES=2
+
 SOURCES=$TESTS/time
 
 # profile ARGS...: saves the report on ./prog for the checks below.

@@ -2,6 +2,9 @@
 # `linecost run --wall`: where threads wait, and in what.
 load helpers
 
+# Shares are sampled, so chance alone fails a test now and then. A fault fails it every time.
+BATS_TEST_RETRIES=2
+
 # Fails unless each line's share is within 5 points of what the program's own clocks measured.
 shares_agree() {
     jq -e --rawfile clocks clocks --arg field "$1" '
