@@ -277,3 +277,10 @@ open #source?file=b.c&line=19
 text .selected .half:last-child :is(.figure, .sign)
 END
 }
+
+@test "every key of --sort is one that the page knows" {
+    write_program && counted
+    for key in cost:cost total:total runs:runs per-run:perRun instructions:instructions wait:wait; do
+        contains "$(linecost ./prog --format html --sort "${key%:*}")" "\"sort\":\"${key#*:}\""
+    done
+}

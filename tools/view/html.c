@@ -44,7 +44,7 @@ static void add_summary(GString *json, const struct profile *profile, enum sort_
 	static const char *const keys[] = {
 		[SORT_COST] = "cost",	   [SORT_TOTAL] = "total",
 		[SORT_RUNS] = "runs",	   [SORT_INSTRUCTIONS] = "instructions",
-		[SORT_PER_RUN] = "perRun",
+		[SORT_PER_RUN] = "perRun", [SORT_WAIT] = "wait",
 	};
 	const struct totals *totals = &profile->totals;
 	g_autoptr(GString) text = g_string_new(NULL);
