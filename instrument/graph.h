@@ -57,10 +57,14 @@ struct graph_function {
 	uint32_t file, line, end_line;
 	uint32_t first_block, first_place;
 	uint32_t ident, first_counter, counters; /* how gcov's data names it, and its share */
-	bool artificial;			 /* made up by the compiler, and left out */
+	uint32_t artificial;			 /* 1 if made up by the compiler, and left out */
 };
 
+/* In the order of their numbers in the notes. */
+enum graph_origin { GRAPH_FROM_SOURCE, GRAPH_FROM_ASSEMBLY, GRAPH_FROM_GCC, GRAPH_FROM_CLANG };
+
 struct graph {
+	uint32_t origin; /* enum graph_origin */
 	GStringChunk *strings;
 	GPtrArray *files; /* paths as the compiler had them */
 	GHashTable *file_numbers;

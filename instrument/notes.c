@@ -143,6 +143,7 @@ static void transfer_functions(struct stream *stream, struct graph *graph)
 		below(stream, &function->file, graph->files->len);
 		near(stream, &function->line, &line, UINT32_MAX);
 		near(stream, &function->end_line, &line, UINT32_MAX);
+		below(stream, &function->artificial, 2);
 		near(stream, &function->first_block, &block, MAX(graph->blocks, 1) - 1);
 		near(stream, &function->first_place, &place, UINT32_MAX);
 		stream->damaged |= i > 0 ? block < function[-1].first_block + 2 ||
@@ -154,9 +155,8 @@ static void transfer_functions(struct stream *stream, struct graph *graph)
 
 static void transfer_arcs(struct stream *stream, struct graph *graph)
 {
-	uint32_t block = 0, counters = 0;
+	uint32_t block = 0, counter = 0, counters = 0, needed = 0;
 
-	/* Counters are numbered in the order of their arcs. */
 	for (uint32_t i = 0, count = array(stream, graph->arcs); i < count; i++) {
 		struct graph_arc *arc = graph_arc(graph, i);
 		uint32_t flags = arc->flags << 1 | (arc->counter != GRAPH_NONE), from;
@@ -166,8 +166,15 @@ static void transfer_arcs(struct stream *stream, struct graph *graph)
 		near(stream, &arc->to, &from, graph->blocks);
 		number(stream, &flags);
 		arc->flags = flags >> 1;
-		arc->counter = flags & 1 ? counters++ : GRAPH_NONE;
+		if (!(flags & 1)) {
+			arc->counter = GRAPH_NONE;
+			continue;
+		}
+		near(stream, &arc->counter, &counter, count);
+		needed = MAX(needed, counter + 1);
+		counters++;
 	}
+	stream->damaged |= needed > counters;
 	graph->counters = counters;
 }
 
@@ -203,6 +210,7 @@ static void transfer(struct stream *stream, struct graph *graph)
 	struct graph_place last = { 0 };
 
 	stream->graph = graph;
+	below(stream, &graph->origin, GRAPH_FROM_CLANG + 1);
 	transfer_files(stream, graph);
 	number(stream, &graph->blocks);
 	transfer_functions(stream, graph);

@@ -113,7 +113,7 @@ alike() {
         for words in '-MD -c main.c thirds.c' '-MMD -MP -c main.c -o out/x$.y.o' '-MD -S main.c' \
             '-MMD -MF out/z.d -MT target -c main.c' '-MD -MFz.d -c main.c -o out/x.o' \
             '-MMD main.c thirds.c' '-MMD main.c thirds.c -o out/prog' '-MMD -c -x c -' \
-            '-Wp,-MMD,z.d -c main.c -o out/x.o'; do
+            '-Wp,-MMD,z.d -c main.c -o out/x.o' '-MMD -x c++ -c main.c -o out/x.o' '-MD -x c++ -c main.c'; do
             # shellcheck disable=SC2086 # a list of words
             alike $words
             contains "$expected" " thirds.h"
@@ -258,7 +258,7 @@ alike() {
             '-c -O2 -Werror=unused-function middle.c' '-c -Wframe-larger-than=999 -Werror frame.c' \
             '-c -pedantic gnu.c' '-c -pedantic-errors gnu.c' '-c syntax.c' '-c -w meaning.c' '-c include.c' \
             '-c syntax.c front.c meaning.c' '-Werror front.c syntax.c meaning.cpp' '-c -pipe assembly.c' \
-            '-c -fdiagnostics-color=always front.c'; do
+            '-c -fdiagnostics-color=always front.c' '-c -Wall -x c++ front.c' '-c meaning.cpp'; do
             # shellcheck disable=SC2086 # a list of words
             alike $words
             [[ $expected == *[Ww]arning:* || $expected == *error:* ]]
@@ -316,7 +316,7 @@ END
         run -2 linecost cc --show-annotated "$cc" shown.o
         contains "$output" "needs a source file"
         echo 'int f(void) { return 1; }' >other.cpp
-        run -2 linecost cc --show-annotated "$cc" -c other.cpp
+        contains "$(linecost cc --show-annotated "$cc" -c other.cpp)" linecost_notes
         [[ ! -e other.o ]]
     }
     each check

@@ -124,6 +124,7 @@ GString *assembly_annotate(const char *text, size_t size_bytes,
 	GString *annotated = NULL;
 
 	graph->directory = settings->directory;
+	graph->origin = GRAPH_FROM_ASSEMBLY;
 	graph->lacks_runs = settings->optimised;
 	graph_file(graph, "<unknown>"); /* for instructions that have no line */
 	if (listing_read(&listing, text, size_bytes, graph, error)) {

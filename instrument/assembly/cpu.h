@@ -49,6 +49,14 @@ void cpu_append_counter(GString *out, const char *symbol, uint32_t counter, bool
 
 void cpu_append_jump(GString *out, const char *label);
 
+/* What follows the prefix that makes the instruction atomic, or NULL if it has none. */
+const char *cpu_after_atomic_prefix(const char *instruction);
+
+/* In that one's place, this makes it act on the thread's own counters. */
+#define CPU_THREAD_PREFIX "\tgs"
+
+#define CPU_RETURN "\tret\n"
+
 /* g_str_has_prefix would measure all the rest of the file. */
 static inline bool text_starts(const char *text, const char *prefix)
 {

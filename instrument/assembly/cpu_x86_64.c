@@ -123,3 +123,10 @@ void cpu_append_jump(GString *out, const char *label)
 {
 	g_string_append_printf(out, "\tjmp %s\n\t", label);
 }
+
+const char *cpu_after_atomic_prefix(const char *instruction)
+{
+	const char *word = instruction + strspn(instruction, " \t");
+
+	return text_starts(word, "lock") ? word + strlen("lock") : NULL;
+}

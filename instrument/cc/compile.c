@@ -38,11 +38,14 @@ static void name_dependencies(struct compilation *compilation, GPtrArray *comman
 		command_add(invocation, command, "-MF");
 		command_add(invocation, command, file);
 	}
-	if (!invocation_find(invocation, "-M[TQ]*") &&
-	    (invocation->output || invocation->is_clang)) {
+	if (!invocation_find(invocation, "-M[TQ]*")) {
+		/* GCC gives standard input no suffix. */
+		bool bare = !invocation->is_clang && g_str_equal(compilation->source->text, "-");
+
 		command_add(invocation, command, "-MQ");
-		command_add(invocation, command,
-			    invocation_output_for(invocation, compilation->source, ".o"));
+		command_add(
+			invocation, command,
+			invocation_output_for(invocation, compilation->source, bare ? "" : ".o"));
 	}
 }
 

@@ -1,7 +1,14 @@
-/* Compiles one source through the assembly pass. The compiler sees the original and its own flags,
- * so its messages and its code are those of a plain build. */
+/* Compiles one source to assembly, changes that, and assembles it. The compiler sees the original,
+ * so its messages are those of a plain build. */
+#include "instrument/assembly/adopt.h"
 #include "instrument/assembly/annotate.h"
 #include "instrument/cc/compile.h"
+#include "instrument/cc/scratch.h"
+
+#include <unistd.h>
+
+/* Otherwise clang joins increments of different counters into one, through a register. */
+#define CLANG_KEEP_APART " -mllvm -sink-common-insts=false"
 
 /* The split-off file would be named after our own step's output. */
 static void drop_split_dwarf(GPtrArray *command)
@@ -49,19 +56,65 @@ static GString *text_of(GBytes *assembly)
 	return text;
 }
 
-int compile_with_assembly_pass(struct compilation *compilation, GError **why)
+static bool compile_to_assembly(struct compilation *compilation, const char *flags,
+				const char *output, struct job *job)
 {
-	enum role roles = ROLE_FATAL | ROLE_DEPENDENCIES |
-			  (compilation->invocation->stage == STAGE_LINK ? 0 : ROLE_LINK);
-	g_autoptr(GPtrArray) command = compile_original(compilation, roles, "-fno-lto -S -o -");
-	g_autoptr(GString) annotated = NULL;
-	g_autoptr(GString) text = NULL;
-	g_auto(Job) job = { 0 };
+	g_autoptr(GPtrArray) command = compile_original(
+		compilation, compile_checked_roles(compilation) | ROLE_DEPENDENCIES, flags);
 
 	drop_split_dwarf(command);
-	if (!job_run(&job, command, compilation->standard_input, CAPTURE_OUTPUT))
+	command_add_words(compilation->invocation, command, "-fno-lto -S -o");
+	command_add(compilation->invocation, command, output);
+	return job_run(job, command, compilation->standard_input, CAPTURE_OUTPUT);
+}
+
+int compile_with_assembly_pass(struct compilation *compilation, GError **why)
+{
+	g_autoptr(GString) annotated = NULL, text = NULL;
+	g_auto(Job) job = { 0 };
+
+	if (!compile_to_assembly(compilation, "", "-", &job))
 		return job.status;
 	text = text_of(job.output);
 	annotated = assembly_annotate(text->str, text->len, &compilation->unit, why);
 	return annotated ? assemble(compilation, annotated, why) : 0;
+}
+
+static GString *adopt(struct compilation *compilation, const char *path, const char *gcno_path,
+		      GError **why)
+{
+	g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, why);
+	g_autoptr(GBytes) bytes = file ? g_mapped_file_get_bytes(file) : NULL;
+	g_autoptr(GString) text = bytes ? text_of(bytes) : NULL;
+	g_autofree char *mark = g_path_get_basename(scratch_folder(NULL));
+	g_autoptr(Graph) graph = NULL;
+
+	/* A source without code may get neither counters nor notes. */
+	if (!text || (!g_file_test(gcno_path, G_FILE_TEST_EXISTS) && !strstr(text->str, "gcov")))
+		return g_steal_pointer(&text);
+	graph = compilation->settings->read_gcno(gcno_path, why);
+	unlink(gcno_path);
+	if (!graph)
+		return NULL;
+	graph->directory = compilation->unit.directory;
+	return assembly_adopt(text->str, graph, mark, &compilation->unit, why);
+}
+
+int compile_with_adopted_counters(struct compilation *compilation, GError **why)
+{
+	const char *folder = scratch_folder(why);
+	/* The compilers name the notes after the output. */
+	g_autofree char *path = g_build_filename(folder, "unit.s", NULL);
+	g_autofree char *gcno_path = g_build_filename(folder, "unit.gcno", NULL);
+	g_autoptr(GString) adopted = NULL;
+	g_auto(Job) job = { 0 };
+
+	if (!folder ||
+	    !compile_to_assembly(compilation,
+				 compilation->invocation->is_clang ? GCOV_FLAGS CLANG_KEEP_APART :
+								     GCOV_FLAGS,
+				 path, &job))
+		return job.status;
+	adopted = adopt(compilation, path, gcno_path, why);
+	return adopted ? assemble(compilation, adopted, why) : 0;
 }

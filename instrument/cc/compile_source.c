@@ -23,14 +23,9 @@
 /* These ask for messages that cannot be compared by their options' names. */
 #define OWN_MESSAGES "-fdiagnostics-format=* -fopt-info* -Rpass* -fanalyzer"
 
-static enum role checked_roles(const struct compilation *compilation)
-{
-	return ROLE_FATAL | (compilation->invocation->stage == STAGE_LINK ? 0 : ROLE_LINK);
-}
-
 static GPtrArray *check_command(struct compilation *compilation)
 {
-	return compile_original(compilation, checked_roles(compilation),
+	return compile_original(compilation, compile_checked_roles(compilation),
 				compilation->invocation->is_clang &&
 						compilation->invocation->stage == STAGE_LINK ?
 					"-fsyntax-only -Qunused-arguments" :
@@ -74,7 +69,7 @@ static int compile_for_messages(struct compilation *compilation)
 {
 	const struct invocation *invocation = compilation->invocation;
 	g_autoptr(GPtrArray) command =
-		compile_original(compilation, checked_roles(compilation),
+		compile_original(compilation, compile_checked_roles(compilation),
 				 invocation->stage == STAGE_ASSEMBLY ? "-S -g0 -o /dev/null" :
 								       "-c -g0 -o /dev/null");
 	g_auto(Job) original = { 0 };

@@ -2,19 +2,20 @@
 #include "instrument/cc/wrapper.h"
 
 #include "instrument/cc/compile.h"
+#include "instrument/cc/scratch.h"
 
-#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
-/* Atomic, as threads need no flag that we could go by. The user's own choice comes later and wins.
- */
-#define GCOV_FLAGS "--coverage -fprofile-update=atomic"
+/* With these, gcov's counters are left as they are: the code is not final in the compiler's
+ * assembly, other files are named after that, or the user has own plans for the counters. */
+#define KEEP_GCOV                                                                       \
+	"-fprofile-* -ftest-coverage -emit-llvm -masm=intel -mcmodel=large -dumpbase* " \
+	"-dumpdir --precompile -fmodule-output*"
 #define ALL_ROLES (~(enum role)ROLE_LANGUAGE)
 
 struct wrapping {
 	struct compilation compilation;
-	char *scratch; /* for objects that are to be linked */
 	GPtrArray *fallbacks;
 	bool own_coverage; /* the user has asked for gcov's counters */
 };
@@ -24,6 +25,12 @@ static int refuse(GError **error, const char *format, const char *detail)
 {
 	g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_FAILED, format, detail);
 	return 0;
+}
+
+static int refuse_to_show(GError **error)
+{
+	return refuse(error, "%s needs a source file that gets linecost's counters",
+		      "--show-annotated");
 }
 
 static int run_unchanged(char **words, GError **error)
@@ -37,41 +44,28 @@ static bool counts_instructions(const struct wrapper_settings *settings)
 	return settings->mode == COUNT_INSTRUCTIONS;
 }
 
-static bool pass_takes(const struct wrapper_settings *settings, const struct argument *input)
+static bool lets_adopt(const struct wrapping *wrapping, const struct argument *input)
 {
-	return input->language == LANGUAGE_C || input->language == LANGUAGE_PREPROCESSED_C ||
-	       (input->language == LANGUAGE_OTHER && counts_instructions(settings));
-}
+	const struct invocation *invocation = wrapping->compilation.invocation;
+	const char *language = input->named_language;
 
-static bool has_source_for_pass(const struct wrapper_settings *settings,
-				const struct invocation *invocation)
-{
 	EACH_ARGUMENT(argument, invocation)
-		if (pass_takes(settings, argument))
-			return true;
-	return false;
+		if (argument->role == ROLE_SIDE_FILES)
+			return false;
+	return (!language || g_str_has_prefix(language, "c++") || *language == 'f') &&
+	       !wrapping->compilation.unit.for_lto && !invocation_find(invocation, KEEP_GCOV);
 }
 
-static bool suits_pass(const struct wrapping *wrapping, const struct argument *input)
+/* NULL for an input that is left to the rest of the command. */
+static compile_function *pass_for(const struct wrapping *wrapping, const struct argument *input)
 {
-	return !wrapping->own_coverage && pass_takes(wrapping->compilation.settings, input);
-}
-
-static volatile sig_atomic_t ending_signal;
-
-static void note_signal(int number)
-{
-	ending_signal = number;
-}
-
-/* The compiler gets these from the terminal or make too. We end once the scratch folder is gone. */
-static void defer_signals(void)
-{
-	static const int numbers[] = { SIGHUP, SIGINT, SIGTERM };
-
-	for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
-		if (signal(numbers[i], note_signal) == SIG_IGN)
-			signal(numbers[i], SIG_IGN);
+	if (wrapping->own_coverage || input->language == LANGUAGE_NONE)
+		return NULL;
+	if (counts_instructions(wrapping->compilation.settings))
+		return compile_with_assembly_pass;
+	if (input->language != LANGUAGE_OTHER)
+		return compile_with_source_pass;
+	return lets_adopt(wrapping, input) ? compile_with_adopted_counters : NULL;
 }
 
 static const char *default_suffix(const struct invocation *invocation)
@@ -88,13 +82,9 @@ static const char *choose_output(struct wrapping *wrapping, struct argument *inp
 
 	if (invocation->stage != STAGE_LINK)
 		return invocation_output_for(invocation, input, default_suffix(invocation));
-	if (!wrapping->scratch) {
-		defer_signals();
-		wrapping->scratch = g_dir_make_tmp("linecost.XXXXXX", error);
-	}
-	if (wrapping->scratch)
+	if (scratch_folder(error))
 		input->replacement = g_strdup_printf(
-			"%s/%td-%.64s.o", wrapping->scratch,
+			"%s/%td-%.64s.o", scratch_folder(NULL),
 			input - (struct argument *)invocation->arguments->data, name);
 	return input->replacement;
 }
@@ -112,9 +102,7 @@ static int compile_input(struct wrapping *wrapping, struct argument *input, GErr
 	compilation->unit.output = compilation->invocation->stage == STAGE_LINK ?
 					   strrchr(compilation->output, '/') :
 					   compilation->output;
-	status = counts_instructions(compilation->settings) ?
-			 compile_with_assembly_pass(compilation, &why) :
-			 compile_with_source_pass(compilation, &why);
+	status = pass_for(wrapping, input)(compilation, &why);
 	input->done = !why;
 	if (why) {
 		g_clear_pointer(&input->replacement, g_free);
@@ -212,30 +200,23 @@ static int finish(struct wrapping *wrapping, bool failed)
 	return job.status;
 }
 
-static void remove_scratch(const char *scratch)
-{
-	g_autoptr(GDir) entries = scratch ? g_dir_open(scratch, 0, NULL) : NULL;
-
-	for (const char *name; entries && (name = g_dir_read_name(entries));) {
-		g_autofree char *path = g_build_filename(scratch, name, NULL);
-
-		unlink(path);
-	}
-	if (scratch)
-		rmdir(scratch);
-}
-
 static int compile_all(struct wrapping *wrapping, GError **error)
 {
 	const struct wrapper_settings *settings = wrapping->compilation.settings;
+	bool any = false;
 	int status = 0;
 
-	EACH_ARGUMENT(argument, wrapping->compilation.invocation)
-		if (suits_pass(wrapping, argument) && !*error && !ending_signal)
-			status = compile_input(wrapping, argument, error) ?: status;
+	EACH_ARGUMENT(argument, wrapping->compilation.invocation) {
+		if (!pass_for(wrapping, argument) || *error || scratch_is_ending())
+			continue;
+		status = compile_input(wrapping, argument, error) ?: status;
+		any = true;
+	}
+	if (settings->show_annotated && !any)
+		return refuse_to_show(error);
 	if (settings->show_annotated && wrapping->fallbacks->len)
 		return refuse(error, "%s", wrapping->fallbacks->pdata[0]);
-	if (!settings->show_annotated && !*error && !ending_signal)
+	if (!settings->show_annotated && !*error && !scratch_is_ending())
 		status = finish(wrapping, status != 0) ?: status;
 	/* If that failed too, the fault is the source's, and the compiler has said so. */
 	for (unsigned i = 0; i < wrapping->fallbacks->len && status == 0; i++)
@@ -299,12 +280,7 @@ static int wrap(const struct wrapper_settings *settings, struct invocation *invo
 				       "assembly source",
 				       argument->text);
 	status = compile_all(&wrapping, error);
-	remove_scratch(wrapping.scratch);
-	g_free(wrapping.scratch);
-	if (ending_signal) {
-		signal(ending_signal, SIG_DFL);
-		raise(ending_signal);
-	}
+	scratch_remove();
 	return status;
 }
 
@@ -315,9 +291,8 @@ static int choose_and_run(const struct wrapper_settings *settings, struct invoca
 	const struct argument *obstacle = invocation_find(
 		invocation, "-masm=intel --coverage -coverage -fprofile-arcs -emit-llvm");
 
-	if (settings->show_annotated &&
-	    (invocation->stage == STAGE_NO_CODE || !has_source_for_pass(settings, invocation)))
-		return refuse(error, "%s needs a source file in C to annotate", "--show-annotated");
+	if (settings->show_annotated && invocation->stage == STAGE_NO_CODE)
+		return refuse_to_show(error);
 	if (!found || invocation->stage == STAGE_NO_CODE)
 		return run_unchanged(invocation->original, error);
 	if (counts_instructions(settings) && invocation->sources && obstacle)

@@ -5,8 +5,7 @@
  */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "instrument/graph.h"
 
 enum count_mode { COUNT_LINES, COUNT_EVERY_BLOCK, COUNT_INSTRUCTIONS };
 
@@ -15,6 +14,7 @@ struct wrapper_settings {
 	bool show_annotated;
 	const char *library_folder;
 	void (*warn)(const char *format, ...) G_GNUC_PRINTF(1, 2);
+	struct graph *(*read_gcno)(const char *path, GError **error);
 };
 
 /* `words` start with the compiler. Returns its exit status, or sets *error. */

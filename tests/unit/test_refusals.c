@@ -39,10 +39,10 @@ static void gcno_lengths(void)
 	}
 }
 
-/* Empty notes are ten zeros. Each in turn is made a huge number. */
+/* Empty notes are eleven zeros. Each in turn is made a huge number. */
 static void notes_lengths(void)
 {
-	enum { FIELDS = 10 };
+	enum { FIELDS = 11 };
 
 	for (size_t field = 0; field <= FIELDS; field++) {
 		struct {

@@ -3,11 +3,21 @@
 #include "tools/base/fail.h"
 #include "tools/base/files.h"
 #include "tools/command/command.h"
+#include "tools/read/gcov_files.h"
 
 #include <string.h>
 
 static char *count;
 static gboolean show_annotated;
+
+static struct graph *read_gcno(const char *path, GError **error)
+{
+	g_autoptr(GBytes) bytes = files_read(path, error);
+	g_auto(Gcno) notes = { 0 };
+
+	return bytes && gcno_read(&notes, bytes, path, error) ? g_steal_pointer(&notes.graph) :
+								NULL;
+}
 
 static int cc(struct options *options, GError **error)
 {
@@ -15,7 +25,7 @@ static int cc(struct options *options, GError **error)
 					     [COUNT_EVERY_BLOCK] = "every-block",
 					     [COUNT_INSTRUCTIONS] = "instructions" };
 	g_autofree char *folder = files_installed("lib");
-	struct wrapper_settings settings = { COUNT_LINES, show_annotated, folder, say };
+	struct wrapper_settings settings = { COUNT_LINES, show_annotated, folder, say, read_gcno };
 	int status;
 
 	while (count && strcmp(count, modes[settings.mode]) != 0) {
@@ -36,7 +46,7 @@ const struct command command_cc = {
 	.summary = "Compile and link with counters and the runtime.",
 	.help = "It takes the compiler's place in any build, and adds -g. C gets linecost's own "
 		"line\n"
-		"counters, and other languages gcov's. Link through it too.\n"
+		"counters, and C++ and Fortran gcov's, made per thread. Link through it too.\n"
 		"\n"
 		"Examples:\n"
 		"  linecost cc gcc -O2 *.c -o prog\n"

@@ -24,7 +24,8 @@ static void add_row(GString *out, const char *title, const char *format, ...)
 
 static bool has_counters(const struct inspection *found)
 {
-	return found->gcov_units || found->source_units || found->instruction_units;
+	return found->gcov_units || found->adopted_units || found->source_units ||
+	       found->instruction_units;
 }
 
 static void add_file(GString *out, const struct binary *binary, const struct inspection *found)
@@ -51,6 +52,7 @@ static void add_counters(GString *out, const struct binary *binary, const struct
 		const char *kind;
 	} kinds[] = {
 		{ found->gcov_units, "gcov's, for lines and branches" },
+		{ found->adopted_units, "gcov's, made per thread by linecost cc" },
 		{ found->source_units, "linecost cc's, for lines, branches and calls" },
 		{ found->instruction_units, "linecost cc's, for instructions" },
 	};

@@ -1,6 +1,8 @@
 /* Tells the user what is missing from a profile or doubtful in it, and what to change. */
 #include "tools/read/caveats.h"
 
+#include <string.h>
+
 #define CUT_SHORT \
 	(RECORDING_KILLED | RECORDING_INTERRUPTED | RECORDING_HANDLER_LEFT | RECORDING_BUSY_AT_EXIT)
 
@@ -36,10 +38,29 @@ static bool has_recorded_counts(const struct reading *reading, const struct modu
 	return g_hash_table_contains(reading->pile->blocks, GUINT_TO_POINTER(module->number));
 }
 
+static gboolean is_long_jump(void *slot, void *name, void *unused)
+{
+	(void)slot, (void)unused;
+	return strstr(name, "longjmp") != NULL;
+}
+
+/* Unlike GCC, clang places its counters as if every call returned once. */
+static void judge_jumps(struct profile *profile, const struct module *module)
+{
+	g_autoptr(GHashTable) imports =
+		module->counted_by_clang ? binary_imports(module->binary) : NULL;
+
+	if (imports && g_hash_table_find(imports, is_long_jump, NULL))
+		profile_doubt(profile,
+			      "the program calls longjmp, and clang's counters miscount the "
+			      "functions that it leaves. Build with GCC for exact counts.");
+}
+
 static void judge_module(struct reading *reading, const struct module *module)
 {
 	struct profile *profile = reading->profile;
 
+	judge_jumps(profile, module);
 	if (!module->binary && has_recorded_counts(reading, module))
 		profile_warn(profile,
 			     "Left out runs of another build of %s, whose time goes to its "

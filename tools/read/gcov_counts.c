@@ -24,7 +24,6 @@ struct module_counts {
 	struct module *module;
 	size_t counters;
 	uint64_t gcda_runs;
-	bool from_clang;
 	unsigned missing;
 	const char *first_missing;
 };
@@ -113,9 +112,7 @@ static bool read_unit(struct module_counts *all, const struct unit *unit, GError
 		return false;
 	all->counters += notes.graph->counters;
 	all->gcda_runs = MAX(all->gcda_runs, counts.runs);
-	all->from_clang |= notes.from_clang;
 	near = g_path_get_dirname(path);
-	all->reading->profile->counted_by |= COUNTED_BY_GCOV;
 	flow_solve(&flow, notes.graph, counts.counters);
 	reading_add_flow(all->reading, all->module, &flow, near,
 			 built_ns(unit->gcda_path, path, all->module->binary));
@@ -171,7 +168,7 @@ static void judge_gcda(const struct module_counts *all)
 			     "The counts of %s come from .gcda files that hold other runs than the "
 			     "time does, so time per run is not shown. %s",
 			     all->module->name,
-			     all->from_clang ?
+			     all->module->counted_by_clang ?
 				     "Link with $(pkg-config --libs linecost) to record both." :
 				     "Link with -llinecost to record both.");
 	}
@@ -187,24 +184,6 @@ static void judge_threads(const struct module_counts *all)
 		profile_doubt(all->reading->profile,
 			      "threads ran at the same time, and gcov's counters lose updates "
 			      "then. Compile with -fprofile-update=atomic.");
-}
-
-static gboolean is_long_jump(void *slot, void *name, void *unused)
-{
-	(void)slot, (void)unused;
-	return strstr(name, "longjmp") != NULL;
-}
-
-/* Unlike GCC, clang places its counters as if every call returned once. */
-static void judge_jumps(const struct module_counts *all)
-{
-	g_autoptr(GHashTable) imports =
-		all->from_clang ? binary_imports(all->module->binary) : NULL;
-
-	if (imports && g_hash_table_find(imports, is_long_jump, NULL))
-		profile_doubt(all->reading->profile,
-			      "the program calls longjmp, and clang's counters miscount the "
-			      "functions that it leaves. Build with GCC for exact counts.");
 }
 
 bool gcov_read_counts(struct reading *reading, struct module *module, GHashTable *snapshot,
@@ -242,7 +221,6 @@ bool gcov_read_counts(struct reading *reading, struct module *module, GHashTable
 	if (!recorded)
 		judge_gcda(&all);
 	judge_threads(&all);
-	judge_jumps(&all);
 	return true;
 }
 

@@ -96,6 +96,11 @@ struct notes_reader {
 	uint32_t last_file;
 };
 
+static bool from_clang(const struct notes_reader *reader)
+{
+	return reader->graph->origin == GRAPH_FROM_CLANG;
+}
+
 static uint32_t file_number(struct notes_reader *reader, const char *path)
 {
 	if (!reader->last_path || strcmp(path, reader->last_path) != 0)
@@ -118,7 +123,7 @@ static void read_function(struct notes_reader *reader, struct cursor *in)
 		graph_add_function(reader->graph, symbol ? symbol : "",
 				   file_number(reader, path ? path : "<unknown>"), cursor_u32(in));
 	reader->function->ident = ident;
-	reader->function->artificial = artificial && !reader->notes->from_clang;
+	reader->function->artificial = artificial && !from_clang(reader);
 	if (modern) {
 		cursor_u32(in); /* the first column */
 		reader->function->end_line = cursor_u32(in);
@@ -176,7 +181,7 @@ static void read_arcs(struct notes_reader *reader, struct cursor *in)
 		sorted &= i == first || arc[-1].to <= to;
 	}
 	/* gcov numbers a block's branches by where they lead. */
-	if (!sorted && !reader->notes->from_clang)
+	if (!sorted && !from_clang(reader))
 		qsort(graph_arc(graph, first), count, sizeof(struct graph_arc), compare_targets);
 }
 
@@ -191,13 +196,13 @@ static void mark_places(struct notes_reader *reader, uint32_t first, uint32_t bl
 		last = graph_place(graph, i);
 		if (!highest || last->line > highest->line)
 			highest = last;
-		if (reader->notes->from_clang)
+		if (from_clang(reader))
 			last->flags = PLACE_FLOWS;
 		if (reader->file.version == CLANG_OLD_VERSION &&
 		    last->file == reader->function->file)
 			reader->function->end_line = MAX(reader->function->end_line, last->line);
 	}
-	if (last && reader->notes->from_clang) {
+	if (last && from_clang(reader)) {
 		/* llvm-cov lists the branches each time that the block names its last line. */
 		for (struct graph_place *at = graph_place(graph, first); at <= last; at++)
 			at->flags |= at->line == last->line ? PLACE_ENDS : 0;
@@ -234,13 +239,15 @@ static void read_notes_header(struct notes_reader *reader)
 	const char *directory;
 
 	reader->notes->stamp = reader->file.stamp;
-	reader->notes->from_clang = true;
+	reader->graph->origin = GRAPH_FROM_CLANG;
 	if (reader->file.version == CLANG_OLD_VERSION)
 		return;
 	directory = read_string(&reader->file, in);
 	/* GCC always says that it marks unexecuted blocks, and clang never does. */
-	reader->notes->from_clang = cursor_u32(in) == 0;
-	if (directory && !reader->notes->from_clang)
+	if (cursor_u32(in) == 0)
+		return;
+	reader->graph->origin = GRAPH_FROM_GCC;
+	if (directory)
 		reader->graph->directory = g_string_chunk_insert(reader->graph->strings, directory);
 }
 

@@ -6,7 +6,6 @@
 struct gcno {
 	struct graph *graph;
 	uint32_t stamp; /* which a build's notes and counts share */
-	bool from_clang;
 };
 
 bool gcno_read(struct gcno *notes, GBytes *bytes, const char *path, GError **error);

@@ -69,6 +69,8 @@ static void inspect_counters(struct inspection *inspection, const struct binary 
 		result = notes_read(notes->d_buf, notes->d_size, &at, &graph, &offset);
 		if (graph && graph->spans->len)
 			inspection->instruction_units++;
+		else if (graph && graph->origin >= GRAPH_FROM_GCC)
+			inspection->adopted_units++;
 		else if (graph && graph->functions->len)
 			inspection->source_units++;
 	}

@@ -15,7 +15,7 @@ struct inspection {
 	bool is_library, has_symbols;
 	char *build_id; /* in hex, or NULL */
 	enum debug_place debug;
-	unsigned gcov_units, source_units, instruction_units;
+	unsigned gcov_units, adopted_units, source_units, instruction_units;
 	bool notes_unreadable;
 	GPtrArray *libraries; /* struct needed */
 	unsigned runs, other_runs, gcda_files;

@@ -21,7 +21,6 @@ static bool add_graph(struct reading *reading, struct module *module, const stru
 
 	if (first > counters->count || graph->counters > counters->count - first)
 		return false;
-	reading->profile->counted_by |= graph->spans->len ? COUNTED_BY_ASSEMBLY : COUNTED_BY_SOURCE;
 	flow_solve(&flow, graph, counters->values + first);
 	reading_add_flow(reading, module, &flow, NULL, module->binary->modified_ns);
 	instructions_gather(reading, module, &flow, counters->address + first * sizeof(uint64_t));

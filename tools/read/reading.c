@@ -17,7 +17,11 @@ void reading_add_flow(struct reading *reading, struct module *module, const stru
 	}
 	if (!graph->lacks_runs)
 		runs_add(reading->profile, module->name, flow, files);
+	reading->profile->counted_by |= graph->origin == GRAPH_FROM_SOURCE   ? COUNTED_BY_SOURCE :
+					graph->origin == GRAPH_FROM_ASSEMBLY ? COUNTED_BY_ASSEMBLY :
+									       COUNTED_BY_GCOV;
 	module->has_counts = true;
+	module->counted_by_clang |= graph->origin == GRAPH_FROM_CLANG;
 	module->lacks_instructions |= graph->functions->len && !graph->spans->len;
 	if (flow->inconsistent)
 		profile_doubt(

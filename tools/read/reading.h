@@ -12,7 +12,7 @@ struct module {
 	char *name;
 	struct binary *binary; /* NULL if the file is gone or has been rebuilt */
 	bool is_user;	       /* the program, or an instrumented library */
-	bool has_counts, has_lines;
+	bool has_counts, has_lines, counted_by_clang;
 	bool lacks_instructions; /* some of its files have counts of lines only */
 	GArray *sites;
 	struct debug *debug;

@@ -1,0 +1,55 @@
+/* A temporary folder that goes with the wrapper, even if a signal ends it. */
+#include "instrument/cc/scratch.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+static char *folder;
+static volatile sig_atomic_t ending_signal;
+
+static void note_signal(int number)
+{
+	ending_signal = number;
+}
+
+/* The compiler gets these from the terminal or make too. */
+static void defer_signals(void)
+{
+	static const int numbers[] = { SIGHUP, SIGINT, SIGTERM };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
+		if (signal(numbers[i], note_signal) == SIG_IGN)
+			signal(numbers[i], SIG_IGN);
+}
+
+const char *scratch_folder(GError **error)
+{
+	if (!folder) {
+		defer_signals();
+		folder = g_dir_make_tmp("linecost.XXXXXX", error);
+	}
+	return folder;
+}
+
+bool scratch_is_ending(void)
+{
+	return ending_signal != 0;
+}
+
+void scratch_remove(void)
+{
+	g_autoptr(GDir) entries = folder ? g_dir_open(folder, 0, NULL) : NULL;
+
+	for (const char *name; entries && (name = g_dir_read_name(entries));) {
+		g_autofree char *path = g_build_filename(folder, name, NULL);
+
+		unlink(path);
+	}
+	if (folder)
+		rmdir(folder);
+	g_clear_pointer(&folder, g_free);
+	if (ending_signal) {
+		signal(ending_signal, SIG_DFL);
+		raise(ending_signal);
+	}
+}
