@@ -60,7 +60,8 @@ INPUTS = {
     "templates": lambda: made("templates", f"g++ {FLAGS} main.cc -o prog {RUNTIME}; ./prog", main_cc=TEMPLATES),
     "binutils": lambda: made("binutils", f"""tar xf /usr/src/binutils/binutils-*.tar.xz --strip-components=1
         {{ ./configure -q --disable-nls --disable-werror --disable-gprofng CFLAGS='{FLAGS}' LDFLAGS='{RUNTIME}'
-        make -j2 all-binutils MAKEINFO=true; }} 2>/dev/null
+        make -j2 all-opcodes all-libctf all-libsframe configure-binutils MAKEINFO=true
+        make -j2 -C binutils objdump; }} 2>/dev/null
         find . -name '*.gcda' -delete; mv binutils/objdump prog; ./prog -d -W prog 2>/dev/null"""),
     "sqlite-x10": sqlite_ten_times,
 }
