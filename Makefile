@@ -49,11 +49,11 @@ AFTER_DEPS = $(filter deps,$(MAKECMDGOALS))
 
 $(BUILD)/guest/%.o: %.c Makefile | $(AFTER_DEPS)
 	@mkdir -p $(@D)
-	$(BRIEF)$(CC) $(BASE_FLAGS) $(RUNTIME_FLAGS) $(WERROR) -MMD -c $< -o $@
+	$(BRIEF)$(CC) $(BASE_FLAGS) $(RUNTIME_FLAGS) $(WERROR) -MMD -MP -c $< -o $@
 
 $(BUILD)/host/%.o: %.c Makefile | $(AFTER_DEPS)
 	@mkdir -p $(@D)
-	$(BRIEF)$(CC) $(BASE_FLAGS) $(TOOL_CPPFLAGS) $(CPPFLAGS) $(CFLAGS) $(TOOL_FLAGS) $(WERROR) -MMD -c $< -o $@
+	$(BRIEF)$(CC) $(BASE_FLAGS) $(TOOL_CPPFLAGS) $(CPPFLAGS) $(CFLAGS) $(TOOL_FLAGS) $(WERROR) -MMD -MP -c $< -o $@
 
 GENERATED = $(BUILD)/generated/syscall_names.h
 $(TOOL_OBJECTS): | $(GENERATED)

@@ -81,7 +81,7 @@ def doors(name, folder):
     return [
         ("default report", report, "gcov", ["gcov", "-t", *data]),
         ("json", export("json"), "gcov -j", ["gcov", "-j", *data]),
-        ("listing", export("listing"), "gcov", ["gcov", "-t", *data]),
+        ("listing", export("listing"), "gcov", ["gcov", "-p", *data]),
         ("lcov", export("lcov"), "lcov -c",
          slow and ["lcov", "-q", "--rc", "lcov_branch_coverage=1", "-c", "-d", ".", "-o", "peer.info"]),
         ("cobertura", export("cobertura"), "gcovr -x", slow and ["gcovr", "-r", "/", "-x", "peer.xml", "."]),

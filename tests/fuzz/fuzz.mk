@@ -9,7 +9,7 @@ FUZZ_OBJECTS = $(patsubst %.c,$(FUZZ)/%.o,$(LIBRARY_SOURCES) runtime/eh_frame.c 
 
 $(FUZZ)/%.o: %.c Makefile | $(GENERATED)
 	@mkdir -p $(@D)
-	$(FUZZ_CC) $(BASE_FLAGS) $(TOOL_CPPFLAGS) $(FUZZ_FLAGS) -MMD -c $< -o $@
+	$(FUZZ_CC) $(BASE_FLAGS) $(TOOL_CPPFLAGS) $(FUZZ_FLAGS) -MMD -MP -c $< -o $@
 
 $(FUZZ)/library.a: $(FUZZ_OBJECTS)
 	rm -f $@ && $(AR) rcs $@ $^

@@ -50,7 +50,7 @@ static struct profile *profile_of(const GArray *lines)
 			profile_line(profile, file, i + 1)->figures.runs = 1;
 	}
 	file->source = source_new(g_string_free_to_bytes(text));
-	file->fingerprints = fingerprints_of(file->source);
+	fingerprints_take(file);
 	profile_finish(profile, &(struct border){ 0 }, "/absent");
 	return profile;
 }

@@ -75,7 +75,6 @@ bool files_write(const char *path, const char *data, size_t size_bytes, GError *
 	g_autofree char *folder = g_path_get_dirname(target);
 	/* Not named after the target, whose name may be as long as a name can be. */
 	g_autofree char *draft = g_build_filename(folder, ".linecost.XXXXXX", NULL);
-	sighandler_t on_limit;
 	struct stat status;
 	bool exists = stat(path, &status) == 0, written;
 	bool in_place = exists && (!S_ISREG(status.st_mode) || g_str_has_prefix(path, "/dev/fd/") ||
@@ -90,9 +89,8 @@ bool files_write(const char *path, const char *data, size_t size_bytes, GError *
 	if (exists && !in_place) /* the umask has narrowed it */
 		fchmod(fd, status.st_mode & 0777);
 	/* Past `ulimit -f`, the signal would end us with the draft left behind. */
-	on_limit = signal(SIGXFSZ, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
 	written = files_write_to(fd, path, data, size_bytes, error);
-	signal(SIGXFSZ, on_limit);
 	if (close(fd) != 0 && written)
 		written = cannot_write(error, path, errno);
 	if (written && !in_place && rename(draft, target) != 0)

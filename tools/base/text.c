@@ -6,6 +6,19 @@
 
 enum { TAB_COLUMNS = 8, CONTROL_PICTURES = 0x2400, REPLACEMENT = 0xfffd };
 
+void text_append_and_free(GString *out, GString *more)
+{
+	if (more->len > out->len) {
+		GString joined = *g_string_prepend_len(more, out->str, (gssize)out->len);
+
+		*more = *out;
+		*out = joined;
+	} else {
+		text_append(out, more->str, more->len);
+	}
+	g_string_free(more, true);
+}
+
 static int character_width(gunichar character)
 {
 	if (character < 0x80 || (character >= 0x2500 && character < 0x2580)) /* or part of a box */
@@ -21,34 +34,53 @@ static bool is_unsafe(gunichar character)
 	       character == 0xffff;
 }
 
-void text_append_printable(GString *out, const char *bytes, gssize length)
+/* How many bytes from the start are printable ASCII. Whole sources pass here, so take eight at
+ * once: a byte's top bit shows if it was set, if taking a blank borrows, or if adding one carries.
+ */
+static size_t plain_length(const char *bytes, size_t length)
 {
-	g_autofree char *valid = NULL;
-	gssize plain = 0;
-	int column;
+	const uint64_t each = UINT64_MAX / 0xff;
+	size_t plain = 0;
 
-	if (length < 0)
-		length = (gssize)strlen(bytes);
+	for (uint64_t word; plain + sizeof(word) <= length; plain += sizeof(word)) {
+		memcpy(&word, bytes + plain, sizeof(word));
+		if ((word | (word - each * ' ') | (word + each)) & each * 0x80)
+			break;
+	}
 	while (plain < length && g_ascii_isprint(bytes[plain]))
 		plain++;
-	g_string_append_len(out, bytes, plain);
-	if (plain == length)
-		return;
-	valid = g_utf8_make_valid(bytes + plain, length - plain);
-	column = (int)(plain % TAB_COLUMNS);
-	for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
-		gunichar character = g_utf8_get_char(at);
+	return plain;
+}
+
+int text_append_printable(GString *out, const char *bytes, gssize length)
+{
+	size_t size_bytes = length < 0 ? strlen(bytes) : (size_t)length;
+	size_t plain = plain_length(bytes, size_bytes), width = plain;
+	g_autofree char *valid = NULL;
+
+	text_append(out, bytes, plain);
+	if (plain < size_bytes)
+		valid = g_utf8_make_valid(bytes + plain, (gssize)(size_bytes - plain));
+	for (const char *at = valid; at && *at; at = g_utf8_next_char(at)) {
+		gunichar character =
+			(unsigned char)*at < 0x80 ? (gunichar)*at : g_utf8_get_char(at);
+		size_t blanks = TAB_COLUMNS - width % TAB_COLUMNS;
 
 		if (character == '\t') {
-			g_string_append_len(out, "        ", TAB_COLUMNS - column);
-			column = 0;
-			continue;
+			memset(text_extend(out, blanks), ' ', blanks);
+			width += blanks;
+		} else if (g_ascii_isprint(*at)) {
+			g_string_append_c(out, *at);
+			width++;
+		} else {
+			if (is_unsafe(character))
+				character = character < ' ' ? CONTROL_PICTURES + character :
+							      REPLACEMENT;
+			g_string_append_unichar(out, character);
+			width += (size_t)character_width(character);
 		}
-		if (is_unsafe(character))
-			character = character < ' ' ? CONTROL_PICTURES + character : REPLACEMENT;
-		g_string_append_unichar(out, character);
-		column = (column + character_width(character)) % TAB_COLUMNS;
 	}
+	return (int)MIN(width, INT_MAX / 2);
 }
 
 char *text_printable(const char *bytes, gssize length)
@@ -88,30 +120,42 @@ void text_append_one_line(GString *out, const char *text, const char *also)
 		g_string_append_c(out, g_ascii_iscntrl(*text) || strchr(also, *text) ? '?' : *text);
 }
 
-/* Exports print millions of numbers, and printf would be most of their time. */
+/* Exports print millions of numbers, and printf would be most of their time. Returns the first of
+ * the digits that end at `end`. */
+static char *digits_before(char *end, uint64_t number, bool grouped)
+{
+	for (int digits = 0; number || !digits; number /= 10, digits++) {
+		if (grouped && digits && digits % 3 == 0)
+			*--end = ',';
+		*--end = (char)('0' + number % 10);
+	}
+	return end;
+}
+
 void text_append_number(GString *out, uint64_t number)
 {
-	char digits[20];
-	char *first = digits + sizeof(digits);
+	char digits[20], *end = digits + sizeof(digits), *first = digits_before(end, number, false);
 
-	do
-		*--first = (char)('0' + number % 10);
-	while (number /= 10);
-	g_string_append_len(out, first, digits + sizeof(digits) - first);
+	text_append(out, first, (size_t)(end - first));
+}
+
+static struct figure figure_of(uint64_t count, bool grouped)
+{
+	char digits[2 * sizeof(struct figure)] = "";
+	struct figure figure;
+
+	memcpy(figure.text, digits_before(digits + sizeof(figure), count, grouped), sizeof(figure));
+	return figure;
+}
+
+struct figure figure_plain(uint64_t count)
+{
+	return figure_of(count, false);
 }
 
 struct figure figure_exact(uint64_t count)
 {
-	struct figure figure = { "" };
-	int length = 0;
-
-	for (int digits = 0; count || !digits; count /= 10, digits++) {
-		if (digits && digits % 3 == 0)
-			figure.text[length++] = ',';
-		figure.text[length++] = (char)('0' + count % 10);
-	}
-	g_strreverse(figure.text);
-	return figure;
+	return figure_of(count, true);
 }
 
 /* Three significant digits, in the largest unit that keeps the value at 1 or more. */

@@ -3,11 +3,35 @@
 
 #include <glib.h>
 #include <stdint.h>
+#include <string.h>
+
+/* Lengthens the string, and returns where the new bytes go. Reports append millions of short
+ * pieces, and GLib's general insertion would be most of their time. */
+static inline char *text_extend(GString *out, size_t length)
+{
+	size_t start = out->len;
+
+	if (start + length >= out->allocated_len)
+		g_string_set_size(out, start + length);
+	out->len = start + length;
+	out->str[out->len] = '\0';
+	return out->str + start;
+}
+
+static inline void text_append(GString *out, const char *bytes, size_t length)
+{
+	memcpy(text_extend(out, length), bytes, length);
+}
+
+/* Frees `more`. A large one keeps its memory, and so need not be copied to fresh pages. */
+void text_append_and_free(GString *out, GString *more);
 
 /* Returns valid UTF-8 with tabs expanded and each control character replaced by one visible
  * character, so columns stay as they were. `length` may be -1. Free with g_free. */
 char *text_printable(const char *bytes, gssize length);
-void text_append_printable(GString *out, const char *bytes, gssize length);
+
+/* The same, appended. Returns its width. */
+int text_append_printable(GString *out, const char *bytes, gssize length);
 
 /* In terminal columns. */
 int text_width(const char *text);
@@ -26,6 +50,7 @@ struct figure {
 	char text[32];
 };
 
+struct figure figure_plain(uint64_t count);	     /* 1234567 */
 struct figure figure_exact(uint64_t count);	     /* 1,234,567 */
 struct figure figure_short(uint64_t count);	     /* 1.23 M */
 struct figure figure_time(double ns);		     /* 1.23 ms */

@@ -86,6 +86,8 @@ int main(int argc, char **argv)
 	/* A short run that only grows: asking the kernel page by page took a fifth of a report. */
 	mallopt(M_TOP_PAD, 16 << 20);
 	mallopt(M_MMAP_THRESHOLD, 4 << 20);
+	/* json-c frees millions of small blocks, which glibc is slow to join again from these. */
+	mallopt(M_MXFAST, 0);
 	command_environment = g_get_environ();
 	/* libdw would send the build IDs of the user's programs to these servers, and wait. */
 	g_unsetenv("DEBUGINFOD_URLS");

@@ -1,6 +1,7 @@
 /* linecost merge: joins the shards of a run, or one build's counts with another's time. */
 #include "tools/compare/merge.h"
 #include "tools/base/fail.h"
+#include "tools/base/parallel.h"
 #include "tools/command/saved.h"
 
 #include <unistd.h>
@@ -18,6 +19,27 @@ static bool add_time(struct merger *merger, const struct options *options, uint6
 				   (double)runs / (double)MAX(plain->runs, 1), time_from, error);
 }
 
+/* A few at a time, so that memory does not grow with their number. */
+static bool add_shards(struct merger *merger, const struct options *options, uint64_t *runs,
+		       GError **error)
+{
+	for (unsigned done = 0, all = options->arguments->len; done < all;) {
+		g_autoptr(GPtrArray) shards =
+			saved_read_some(options, done, MIN(parallel_width(), all - done), error);
+
+		if (!shards)
+			return false;
+		EACH(profile, shard, shards) {
+			if (!merger_add(merger, shard, MERGE_COUNTS | (time_from ? 0 : MERGE_TIME),
+					1, options_argument(options, done++), error))
+				return false;
+			if (time_from && all == 1)
+				*runs = MAX(shard->runs, 1);
+		}
+	}
+	return true;
+}
+
 static int merge(struct options *options, GError **error)
 {
 	g_auto(Merger) merger = { 0 };
@@ -28,18 +50,8 @@ static int merge(struct options *options, GError **error)
 		options->format = g_strdup("json");
 	if (!output_check_format(options, error))
 		return EXIT_TROUBLE;
-	/* One at a time, so that memory does not grow with their number. */
-	for (unsigned i = 0; i < options->arguments->len; i++) {
-		const char *path = options_argument(options, i);
-		g_autoptr(Profile) shard = saved_read(path, options, error);
-
-		if (!shard ||
-		    !merger_add(&merger, shard, MERGE_COUNTS | (time_from ? 0 : MERGE_TIME), 1,
-				path, error))
-			return EXIT_TROUBLE;
-		if (time_from && options->arguments->len == 1)
-			runs = MAX(shard->runs, 1);
-	}
+	if (!add_shards(&merger, options, &runs, error))
+		return EXIT_TROUBLE;
 	if (time_from && !add_time(&merger, options, runs, error))
 		return EXIT_TROUBLE;
 	sum = merger_finish(&merger, runs);

@@ -31,7 +31,8 @@ char *command_find_program(const char *name)
 
 static int report(struct options *options, GError **error)
 {
-	g_autoptr(Profile) profile = NULL;
+	/* Left to the end of the process, as freeing it is a twentieth of a large report. */
+	static struct profile *profile;
 
 	options->read.with_variation = g_strcmp0(options->format, "json") == 0;
 	if (output_check_format(options, error))

@@ -3,10 +3,10 @@
 
 #include "tools/base/fail.h"
 #include "tools/base/files.h"
+#include "tools/base/parallel.h"
 #include "tools/profile/source.h"
 #include "tools/read/json.h"
 
-#include <malloc.h>
 #include <string.h>
 
 struct profile *saved_read(const char *path, const struct options *options, GError **error)
@@ -20,42 +20,41 @@ struct profile *saved_read(const char *path, const struct options *options, GErr
 	read.with_variation = true;
 	profile = program_read(path, &read, NULL, error);
 	if (profile)
-		source_hash_all(profile);
+		source_hash_all(profile, NULL, NULL);
 	return profile;
 }
 
 struct task {
 	const char *path;
+	const struct options *options;
 	struct profile *profile;
 	GError *error;
 };
 
-static void read_task(void *data, void *options)
+static void read_task(void *tasks, unsigned index)
 {
-	struct task *task = data;
+	struct task *task = (struct task *)tasks + index;
 
-	task->profile = saved_read(task->path, options, &task->error);
+	task->profile = saved_read(task->path, task->options, &task->error);
 }
 
-GPtrArray *saved_read_all(const struct options *options, GError **error)
+GPtrArray *saved_read_some(const struct options *options, unsigned first, unsigned count,
+			   GError **error)
 {
 	g_autoptr(GPtrArray) profiles =
 		g_ptr_array_new_with_free_func((GDestroyNotify)profile_free);
-	g_autofree struct task *tasks = g_new0(struct task, options->arguments->len);
-	/* Border rules note what they match, so threads cannot share them. */
-	GThreadPool *pool = g_thread_pool_new(read_task, (void *)options,
-					      options->read.border.rules ? 1 : 2, false, NULL);
+	g_autofree struct task *tasks = g_new0(struct task, count);
 	bool failed = false;
 
-	/* json-c frees millions of small blocks, which glibc is slow to join again from its fast
-	 * bins. */
-	mallopt(M_MXFAST, 0);
-	for (unsigned i = 0; i < options->arguments->len; i++) {
-		tasks[i].path = options_argument(options, i);
-		g_thread_pool_push(pool, &tasks[i], NULL);
-	}
-	g_thread_pool_free(pool, false, true);
-	for (unsigned i = 0; i < options->arguments->len; i++) {
+	for (unsigned i = 0; i < count; i++)
+		tasks[i] =
+			(struct task){ options_argument(options, first + i), options, NULL, NULL };
+	/* Border rules note what they match, so threads cannot share them. */
+	for (unsigned i = 0; i < count && options->read.border.rules; i++)
+		read_task(tasks, i);
+	if (!options->read.border.rules)
+		parallel_for(count, read_task, tasks);
+	for (unsigned i = 0; i < count; i++) {
 		if (tasks[i].profile)
 			g_ptr_array_add(profiles, tasks[i].profile);
 		else
@@ -63,6 +62,11 @@ GPtrArray *saved_read_all(const struct options *options, GError **error)
 		failed |= !tasks[i].profile;
 	}
 	return failed ? NULL : g_steal_pointer(&profiles);
+}
+
+GPtrArray *saved_read_all(const struct options *options, GError **error)
+{
+	return saved_read_some(options, 0, options->arguments->len, error);
 }
 
 bool saved_metric(const char *name, enum metric *metric, GError **error)

@@ -7,7 +7,9 @@
 /* Like command_read, but does not look at the sources: they may be another version's. */
 struct profile *saved_read(const char *path, const struct options *options, GError **error);
 
-/* Reads every argument, two at a time. */
+/* Each reads its arguments side by side. */
+GPtrArray *saved_read_some(const struct options *options, unsigned first, unsigned count,
+			   GError **error);
 GPtrArray *saved_read_all(const struct options *options, GError **error);
 
 /* `name` may be NULL. */

@@ -71,6 +71,11 @@ bool border_is_system(const char *path)
 	       !g_str_has_suffix(path, "<stdin>"); /* <built-in> and the like */
 }
 
+bool border_is_system_library(const char *path)
+{
+	return g_str_has_prefix(path, "/usr/lib") || g_str_has_prefix(path, "/lib");
+}
+
 static bool matches_file(const struct rule *rule, const struct file *file)
 {
 	for (size_t i = 0; file && i < G_N_ELEMENTS(rule->path_patterns); i++)
@@ -79,14 +84,23 @@ static bool matches_file(const struct rule *rule, const struct file *file)
 	return false;
 }
 
-static bool matches_function(const struct rule *rule, const struct function *function)
+static bool matches_names(const struct rule *rule, const char *name, const char *symbol,
+			  const char *module)
 {
-	g_autofree char *brief = names_shorten(function->name);
+	g_autofree char *brief = names_shorten(name);
 
-	return strcmp(rule->pattern, function->name) == 0 ||
-	       fnmatch(rule->pattern, brief, 0) == 0 ||
-	       fnmatch(rule->pattern, function->symbol, 0) == 0 ||
-	       fnmatch(rule->pattern, function->module, 0) == 0;
+	return strcmp(rule->pattern, name) == 0 || fnmatch(rule->pattern, brief, 0) == 0 ||
+	       fnmatch(rule->pattern, symbol, 0) == 0 || fnmatch(rule->pattern, module, 0) == 0;
+}
+
+bool border_includes_symbol(const struct border *border, const char *symbol, const char *module)
+{
+	g_autofree char *name = names_demangle(symbol);
+
+	EACH_RULE(rule, border)
+		if (rule->include && matches_names(rule, name ? name : symbol, symbol, module))
+			return true;
+	return false;
 }
 
 static bool decide(const struct border *border, const struct file *file,
@@ -97,7 +111,9 @@ static bool decide(const struct border *border, const struct file *file,
 	if (function && function->excluded)
 		is_user = false;
 	EACH_RULE(rule, border) {
-		if (matches_file(rule, file) || (function && matches_function(rule, function))) {
+		if (matches_file(rule, file) ||
+		    (function &&
+		     matches_names(rule, function->name, function->symbol, function->module))) {
 			is_user = rule->include;
 			rule->matched = true;
 		}

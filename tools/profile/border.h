@@ -17,6 +17,12 @@ bool border_widens(const struct border *border);
 /* Whether the path lies in a system or compiler include directory. */
 bool border_is_system(const char *path);
 
+bool border_is_system_library(const char *path);
+
+/* Whether an --include names the function or its library. It changes no rule, so any thread may
+ * ask. */
+bool border_includes_symbol(const struct border *border, const char *symbol, const char *module);
+
 bool border_holds_file(const struct border *border, const struct file *file);
 
 bool border_holds_function(const struct border *border, const struct function *function);

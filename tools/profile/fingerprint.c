@@ -15,14 +15,21 @@ static const char *skip_comment(const char *at, const char *end, bool *in_commen
 	if (!*in_comment && at[1] == '/')
 		return end;
 	at += *in_comment ? 0 : 2;
-	close = memmem(at, (size_t)(end - at), "*/", 2);
-	*in_comment = !close;
-	return close ? close + 2 : end;
+	/* Comments hold many stars, and few slashes. */
+	for (close = at;
+	     close < end && (close = memchr(close + 1, '/', (size_t)(end - close - 1)));)
+		if (close[-1] == '*')
+			break;
+	*in_comment = !close || close == end;
+	return *in_comment ? end : close + 1;
 }
 
+/* *shift becomes MULTIPLIER to the power of the symbols in its shape. */
 static struct fingerprint fingerprint_line(const struct source *source, uint32_t number,
-					   struct fingerprint print, bool *in_comment)
+					   bool *in_comment, uint32_t *shift)
 {
+	struct fingerprint print = { 0 };
+	uint32_t power = 1;
 	enum { OUTSIDE, IN_NAME, IN_NUMBER } word = OUTSIDE;
 	size_t length;
 	const char *at = source_line(source, number, &length), *end = at + length;
@@ -45,9 +52,11 @@ static struct fingerprint fingerprint_line(const struct source *source, uint32_t
 		}
 		any = true;
 		print.text = print.text * MULTIPLIER + byte;
-		if (!in_word || word != IN_NAME)
+		if (!in_word || word != IN_NAME) {
 			print.shape = print.shape * MULTIPLIER +
 				      (in_word && !word && !g_ascii_isdigit(byte) ? 'n' : byte);
+			power *= MULTIPLIER;
+		}
 		if (!escaped && (quote ? byte == (unsigned char)quote :
 					 byte == '"' || (byte == '\'' && word != IN_NUMBER)))
 			quote = (char)(quote ? 0 : byte);
@@ -62,18 +71,36 @@ static struct fingerprint fingerprint_line(const struct source *source, uint32_t
 			print.text = print.text * MULTIPLIER + (unsigned char)*at;
 	}
 	print.text += any && !print.text;
+	*shift = power;
 	return print;
 }
 
-GBytes *fingerprints_of(const struct source *source)
+/* A shape is a polynomial in its symbols, so that of a range follows from those of its lines. */
+static uint32_t shape_of_range(const struct fingerprint *prints, const uint32_t *shifts,
+			       uint32_t first, uint32_t last)
 {
-	uint32_t count = source_line_count(source);
+	uint32_t shape = 0;
+
+	for (uint32_t i = MAX(first, 1) - 1; i < last; i++)
+		shape = shape * shifts[i] + prints[i].shape;
+	return shape;
+}
+
+void fingerprints_take(struct file *file)
+{
+	uint32_t count = source_line_count(file->source);
 	struct fingerprint *prints = g_new(struct fingerprint, count);
+	g_autofree uint32_t *shifts = g_new(uint32_t, count);
 	bool in_comment = false;
 
 	for (uint32_t i = 0; i < count; i++)
-		prints[i] = fingerprint_line(source, i + 1, (struct fingerprint){ 0 }, &in_comment);
-	return g_bytes_new_take(prints, count * sizeof(*prints));
+		prints[i] = fingerprint_line(file->source, i + 1, &in_comment, &shifts[i]);
+	EACH(function, function, file->functions)
+		if (function->figures.runs != UNKNOWN &&
+		    function->end_line - function->line < MAX_HASHED_LINES)
+			function->hash = shape_of_range(prints, shifts, function->line,
+							MIN(function->end_line, count));
+	file->fingerprints = g_bytes_new_take(prints, count * sizeof(*prints));
 }
 
 const struct fingerprint *file_fingerprints(const struct file *file, uint32_t *count)
@@ -82,14 +109,4 @@ const struct fingerprint *file_fingerprints(const struct file *file, uint32_t *c
 						 sizeof(struct fingerprint)) :
 				      0;
 	return *count ? g_bytes_get_data(file->fingerprints, NULL) : NULL;
-}
-
-uint32_t fingerprint_code(const struct source *source, uint32_t first, uint32_t last)
-{
-	struct fingerprint print = { 0 };
-	bool in_comment = false;
-
-	for (uint32_t number = first; number <= MIN(last, source_line_count(source)); number++)
-		print = fingerprint_line(source, number, print, &in_comment);
-	return print.shape;
 }

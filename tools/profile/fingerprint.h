@@ -10,11 +10,9 @@ struct fingerprint {
 	uint32_t shape; /* with every name alike */
 };
 
-/* Returns one for each line, in order. */
-GBytes *fingerprints_of(const struct source *source);
+/* From the file's source, gives it one for each line, and its counted functions their hashes: the
+ * shape of their lines, wherever those are broken. */
+void fingerprints_take(struct file *file);
 
 /* NULL, with *count 0, if the file has none. */
 const struct fingerprint *file_fingerprints(const struct file *file, uint32_t *count);
-
-/* The shape of a range of lines, wherever they are broken. */
-uint32_t fingerprint_code(const struct source *source, uint32_t first, uint32_t last);

@@ -66,7 +66,7 @@ char *names_shorten(const char *name)
 		return g_strdup(name);
 	out = g_string_new(NULL);
 	for (const char *at = name; *at; at++) {
-		size_t length = operator_length(at);
+		size_t length = *at == 'o' ? operator_length(at) : 0;
 
 		if (length) {
 			g_string_append_len(out, at, depth ? 0 : (gssize)length);
@@ -75,12 +75,14 @@ char *names_shorten(const char *name)
 			depth++;
 		} else if (strchr(")>]", *at)) {
 			depth -= depth > 0;
-		} else if (depth == 0 && g_str_has_prefix(at, " const")) {
+		} else if (depth > 0) {
+			at += strcspn(at + 1, "(<[)>]o");
+		} else if (*at == ' ' && g_str_has_prefix(at, " const")) {
 			at += strlen(" const") - 1;
-		} else if (depth == 0 && *at == ' ') {
+		} else if (*at == ' ') {
 			if (at[1] != '<' && at[1] != '&' && at[1] != '[')
 				g_string_truncate(out, 0); /* that was the return type */
-		} else if (depth == 0 && (out->len || *at != ':')) {
+		} else if (out->len || *at != ':') {
 			g_string_append_c(out, *at);
 		}
 	}

@@ -2,6 +2,7 @@
 #include "tools/profile/source.h"
 
 #include "tools/base/files.h"
+#include "tools/base/parallel.h"
 #include "tools/base/text.h"
 #include "tools/profile/fingerprint.h"
 #include "tools/profile/names.h"
@@ -16,51 +17,53 @@ enum {
 	MAX_NAME_SEARCHES = 16, /* for each file, so that the time stays linear */
 };
 
+/* Returns the offset after the next such byte, or the end. */
+static size_t after_next(const char *text, size_t start, size_t size_bytes, char byte)
+{
+	const char *found = memchr(text + start, byte, size_bytes - start);
+
+	return found ? (size_t)(found - text) + 1 : size_bytes;
+}
+
 struct source *source_new(GBytes *bytes)
 {
 	struct source *source = g_new(struct source, 1);
-	size_t size_bytes, start = 0;
+	size_t size_bytes, start = 0, room = 0;
 	const char *text = g_bytes_get_data(bytes, &size_bytes);
 
-	source->bytes = bytes;
-	source->starts = g_array_new(false, false, sizeof(size_t));
+	*source = (struct source){ bytes, text, NULL, 0 };
 	if (size_bytes >= 3 && memcmp(text, BYTE_ORDER_MARK, 3) == 0)
 		start = 3;
-	for (size_t feed = 0; start < size_bytes;) {
-		const char *found;
-
-		g_array_append_val(source->starts, start);
-		if (feed <= start) {
-			found = memchr(text + start, '\n', size_bytes - start);
-			feed = found ? (size_t)(found - text) + 1 : size_bytes;
-		}
-		found = memchr(text + start, '\r', feed - start);
-		start = found && (found + 2 != text + feed || found[1] != '\n') ?
-				(size_t)(found - text) + 1 :
-				feed;
+	for (size_t feed = 0, carriage = 0;; source->lines++) {
+		if (source->lines == room)
+			source->starts = g_renew(size_t, source->starts, room = 2 * room + 64);
+		source->starts[source->lines] = start;
+		if (start == size_bytes)
+			return source;
+		if (feed <= start)
+			feed = after_next(text, start, size_bytes, '\n');
+		if (carriage <= start)
+			carriage = after_next(text, start, size_bytes, '\r');
+		start = carriage + 1 == feed && text[carriage] == '\n' ? feed : MIN(carriage, feed);
 	}
-	g_array_append_val(source->starts, start);
-	return source;
 }
 
 void source_free(struct source *source)
 {
 	g_bytes_unref(source->bytes);
-	g_array_unref(source->starts);
+	g_free(source->starts);
 	g_free(source);
 }
 
 const char *source_line(const struct source *source, uint32_t number, size_t *length)
 {
 	const char *text;
-	size_t start;
 
 	*length = 0;
 	if (number == 0 || number > source_line_count(source))
 		return "";
-	start = g_array_index(source->starts, size_t, number - 1);
-	text = (const char *)g_bytes_get_data(source->bytes, NULL) + start;
-	*length = g_array_index(source->starts, size_t, number) - start;
+	text = source->text + source->starts[number - 1];
+	*length = source->starts[number] - source->starts[number - 1];
 	while (*length && (text[*length - 1] == '\n' || text[*length - 1] == '\r'))
 		--*length;
 	return text;
@@ -73,9 +76,12 @@ uint32_t source_line_hash(const struct source *source, uint32_t number)
 	size_t length;
 	const char *text = source_line(source, number, &length);
 
-	for (size_t i = 0; i < length; i++)
-		if ((unsigned char)text[i] > ' ')
-			hash = (hash ^ (unsigned char)text[i]) * 16777619U;
+	for (size_t i = 0; i < length; i++) {
+		uint32_t byte = (unsigned char)text[i], counts = -(uint32_t)(byte > ' ');
+
+		/* A branch here would be a guess at each blank. */
+		hash = (hash ^ (byte & counts)) * (1 + (16777618U & counts));
+	}
 	return hash ? hash : 1;
 }
 
@@ -195,47 +201,47 @@ static bool needs_hashes(struct file *file)
 void source_fingerprint(struct file *file)
 {
 	if (needs_hashes(file))
-		file->fingerprints = fingerprints_of(file->source);
+		fingerprints_take(file);
 }
 
-static void *fingerprint_files(void *files)
+struct hashing {
+	GPtrArray *files;
+	bool *is_needed;
+	void (*lines_ready)(void *data, unsigned file);
+	void *data;
+};
+
+static void load(void *data, unsigned index)
 {
-	EACH(file, file, (GPtrArray *)files) {
-		source_fingerprint(file);
-		EACH(function, function, file->functions)
-			if (function->figures.runs != UNKNOWN &&
-			    function->end_line - function->line < MAX_HASHED_LINES)
-				function->hash = fingerprint_code(file->source, function->line,
-								  function->end_line);
-	}
-	return NULL;
+	struct hashing *hashing = data;
+
+	hashing->is_needed[index] = needs_hashes(hashing->files->pdata[index]);
 }
 
-void source_start_hashing(struct hashing *hashing, const struct profile *profile)
+static void hash_lines(struct file *file)
 {
-	hashing->files = g_ptr_array_new();
-	EACH(file, file, profile->files)
-		if (needs_hashes(file))
-			g_ptr_array_add(hashing->files, file);
-	hashing->thread = g_thread_try_new("hashes", fingerprint_files, hashing->files, NULL);
-	EACH(file, file, hashing->files)
-		EACH(line, line, file->lines)
-			line->hash = source_line_hash(file->source, line->number);
+	EACH(line, line, file->lines)
+		line->hash = source_line_hash(file->source, line->number);
 }
 
-void source_finish_hashing(struct hashing *hashing)
+/* Each file is two jobs, as a program may be one large file. */
+static void hash_half(void *data, unsigned job)
 {
-	if (hashing->thread)
-		g_thread_join(hashing->thread);
-	else
-		fingerprint_files(hashing->files);
-	g_ptr_array_unref(hashing->files);
+	const struct hashing *hashing = data;
+	unsigned index = job / 2;
+
+	if (hashing->is_needed[index])
+		(job % 2 ? hash_lines : fingerprints_take)(hashing->files->pdata[index]);
+	if (job % 2 && hashing->lines_ready)
+		hashing->lines_ready(hashing->data, index);
 }
 
-void source_hash_all(const struct profile *profile)
+void source_hash_all(const struct profile *profile, void (*lines_ready)(void *data, unsigned file),
+		     void *data)
 {
-	struct hashing hashing;
+	g_autofree bool *is_needed = g_new(bool, profile->files->len);
+	struct hashing hashing = { profile->files, is_needed, lines_ready, data };
 
-	source_start_hashing(&hashing, profile);
-	source_finish_hashing(&hashing);
+	parallel_for(profile->files->len, load, &hashing);
+	parallel_for(2 * profile->files->len, hash_half, &hashing);
 }

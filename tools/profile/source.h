@@ -5,7 +5,9 @@
 
 struct source {
 	GBytes *bytes;
-	GArray *starts; /* the offset of each line, and of the end */
+	const char *text;
+	size_t *starts; /* the offset of each line, and of the end */
+	uint32_t lines;
 };
 
 /* Takes over the reference. Lines end as compilers end them: at LF, CRLF or a lone CR. */
@@ -14,7 +16,7 @@ void source_free(struct source *source);
 
 static inline uint32_t source_line_count(const struct source *source)
 {
-	return source->starts->len - 1;
+	return source->lines;
 }
 
 /* Borrows a line's bytes, without its end. Lines out of range are empty. */
@@ -35,15 +37,8 @@ char *source_text(struct file *file, uint32_t number);
 /* Gives the file its fingerprints, unless it came with them or the text cannot be had. */
 void source_fingerprint(struct file *file);
 
-struct hashing {
-	GPtrArray *files;
-	GThread *thread;
-};
-
-/* Gives lines their hashes at once. Files' fingerprints and functions' hashes are worked out in the
- * background, until source_finish_hashing. Leaves alone what came with them, or has no text. */
-void source_start_hashing(struct hashing *hashing, const struct profile *profile);
-void source_finish_hashing(struct hashing *hashing);
-
-/* Both at once. */
-void source_hash_all(const struct profile *profile);
+/* Gives files their fingerprints, and lines and functions their hashes. Leaves alone what came with
+ * them, or has no text. `lines_ready` may be NULL; else it is called, in any thread, with the index
+ * of each file whose lines are done. */
+void source_hash_all(const struct profile *profile, void (*lines_ready)(void *data, unsigned file),
+		     void *data);

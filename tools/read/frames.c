@@ -6,9 +6,10 @@
 
 #include <string.h>
 
+/* Two files may share a key. */
 static void *declared_key(const struct file *file, uint32_t line)
 {
-	return GSIZE_TO_POINTER((uintptr_t)file ^ (uint64_t)line << 44);
+	return GSIZE_TO_POINTER((uintptr_t)file + line);
 }
 
 void frames_init(struct frames *frames, struct reading *reading)

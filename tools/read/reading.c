@@ -29,6 +29,34 @@ void reading_add_flow(struct reading *reading, struct module *module, const stru
 			"the counters contradict each other, so some counts were raised to zero.");
 }
 
+/* A system library's debug information is large and compressed, so a path does not ask for it. */
+static bool may_be_users(const struct module *module, const char *path, const struct border *border)
+{
+	if (module->is_user || !border_widens(border) || !border_is_system_library(path))
+		return module->is_user || border_widens(border);
+	for (unsigned i = 0; i < module->sites->len; i++)
+		if (border_includes_symbol(
+			    border, g_array_index(module->sites, struct site, i).symbol ?: "",
+			    module->name))
+			return true;
+	return false;
+}
+
+void module_resolve_sites(struct module *module, const char *path, const struct border *border,
+			  bool with_lines)
+{
+	struct site *sites = (struct site *)module->sites->data;
+
+	module->debug = debug_open(path);
+	if (!module->debug)
+		return;
+	debug_find_symbols(module->debug, sites, module->sites->len);
+	if (with_lines && may_be_users(module, path, border)) {
+		module->has_lines = debug_has_lines(module->debug);
+		debug_find_lines(module->debug, sites, module->sites->len);
+	}
+}
+
 void module_free(void *data)
 {
 	struct module *module = data;

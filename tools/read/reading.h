@@ -34,6 +34,12 @@ struct reading {
 struct module *reading_add_module(struct reading *reading, const char *name, struct binary *binary);
 void module_free(void *data);
 
+/* Opens the debug information at `path`, and looks the module's sorted sites up in it: their
+ * symbols, and with `with_lines` their lines, if those may be the user's. It touches nothing but
+ * the module. */
+void module_resolve_sites(struct module *module, const char *path, const struct border *border,
+			  bool with_lines);
+
 /* Adds a solved graph's counts to the profile. `near` and `built_ns` are as for locator_source. */
 struct flow;
 void reading_add_flow(struct reading *reading, struct module *module, const struct flow *flow,

@@ -32,20 +32,9 @@ void samples_list_sites(struct reading *reading)
 
 void samples_resolve_sites(struct reading *reading)
 {
-	EACH(module, module, reading->modules) {
-		struct site *sites = (struct site *)module->sites->data;
-
-		if (!module->binary || (!module->sites->len && !module->is_user))
-			continue;
-		module->debug = debug_open(module->binary->path);
-		if (!module->debug)
-			continue;
-		debug_find_symbols(module->debug, sites, module->sites->len);
-		if (module->is_user || border_widens(reading->border)) {
-			module->has_lines = debug_has_lines(module->debug);
-			debug_find_lines(module->debug, sites, module->sites->len);
-		}
-	}
+	EACH(module, module, reading->modules)
+		if (module->binary && (module->sites->len || module->is_user))
+			module_resolve_sites(module, module->binary->path, reading->border, true);
 }
 
 /* What a node of the pile became. */

@@ -70,31 +70,21 @@ static uint64_t address_of(const struct module *module, uint64_t offset)
 
 static bool is_system_library(const struct image *image, const struct hit *hit)
 {
-	return image != hit->task->process->program &&
-	       (g_str_has_prefix(image->path, "/usr/lib") || g_str_has_prefix(image->path, "/lib"));
+	return image != hit->task->process->program && border_is_system_library(image->path);
 }
 
 static void resolve(struct converting *converting, struct module *module, const char *path,
 		    const GPtrArray *hits)
 {
-	struct site *sites;
-
 	EACH(hit, hit, hits) {
 		struct site site = { .address = address_of(module, hit->offset) };
 
 		g_array_append_val(module->sites, site);
 	}
 	g_array_sort(module->sites, sites_compare);
-	sites = (struct site *)module->sites->data;
-	module->debug = module->binary ? debug_open(path) : NULL;
-	if (!module->debug)
-		return;
-	debug_find_symbols(module->debug, sites, module->sites->len);
-	if (converting->window->options->detail == DETAIL_LINE &&
-	    (module->is_user || border_widens(converting->reading.border))) {
-		module->has_lines = debug_has_lines(module->debug);
-		debug_find_lines(module->debug, sites, module->sites->len);
-	}
+	if (module->binary)
+		module_resolve_sites(module, path, converting->reading.border,
+				     converting->window->options->detail == DETAIL_LINE);
 }
 
 static void add_hit(struct converting *converting, const struct hit *hit, struct stack *stack)

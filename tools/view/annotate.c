@@ -101,18 +101,10 @@ static void add_counts_row(struct table *table, const char *title, const struct 
 	add_note_row(table, text->str);
 }
 
-static void add_line(struct table *table, struct profile *profile,
-		     const struct view_options *options, const struct excerpt *excerpt,
-		     uint32_t number, size_t indent)
+static void add_figures(struct table *table, const struct profile *profile, const struct line *line,
+			bool brief)
 {
-	static const struct line no_line = {
-		.figures = { UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, 0, { 0 } }
-	};
-	const struct line *found = file_find_line(excerpt->file, number),
-			  *line = found ? found : &no_line;
 	const struct figures *figures = &line->figures;
-	g_autofree char *text = source_text(excerpt->file, number);
-	bool brief = excerpt->least > 0 || options->width;
 
 	cell_share(table, profile, figures->cost_ns);
 	cell_share(table, profile, figures->total_ns == figures->cost_ns ? 0 : figures->total_ns);
@@ -128,16 +120,44 @@ static void add_line(struct table *table, struct profile *profile,
 						      figure_exact(figures->runs).text);
 	cell_per_run(table, profile, figures);
 	cells_instructions(table, figures, line->callee_ns, brief);
-	table_cell(table, number == excerpt->marked ? STYLE_BOLD : STYLE_FAINT, "%s%u",
-		   number == excerpt->marked ? "> " : "", number);
+}
+
+static void add_text(struct table *table, enum style style, struct file *file, uint32_t number,
+		     size_t indent)
+{
+	const struct source *source = source_of(file);
+	g_autofree char *printable = source && indent ? source_text(file, number) : NULL;
+	size_t length = 0;
+	const char *bytes = source ? source_line(source, number, &length) : "";
+
+	if (printable)
+		table_text(table, style, printable + MIN(indent, strlen(printable)));
+	else
+		table_bytes(table, style, bytes, length);
+}
+
+static void add_line(struct table *table, struct profile *profile,
+		     const struct view_options *options, const struct excerpt *excerpt,
+		     uint32_t number, size_t indent)
+{
+	const struct line *line = file_find_line(excerpt->file, number);
+
+	if (line)
+		add_figures(table, profile, line, excerpt->least > 0 || options->width);
+	else
+		table_blanks_to_last(table, 3);
+	if (number == excerpt->marked)
+		table_cell(table, STYLE_BOLD, "> %u", number);
+	else
+		table_text(table, STYLE_FAINT, figure_plain(number).text);
 	table_text(table, STYLE_FAINT, "│");
-	table_text(table, figures->runs == 0 ? STYLE_FAINT : STYLE_PLAIN,
-		   text ? text + MIN(indent, strlen(text)) : "");
-	if (options->blocks)
+	add_text(table, line && line->figures.runs == 0 ? STYLE_FAINT : STYLE_PLAIN, excerpt->file,
+		 number, indent);
+	if (line && options->blocks)
 		add_counts_row(table, "  blocks:", &line->blocks);
-	if (options->branches)
+	if (line && options->branches)
 		add_counts_row(table, "  branches:", &line->branches);
-	if (options->calls)
+	if (line && options->calls)
 		add_calls_row(table, line);
 }
 

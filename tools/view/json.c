@@ -1,5 +1,6 @@
 /* The JSON profile (docs/json-format.md). Everything is written in an order that depends only on
  * the contents, so equal profiles give equal files. */
+#include "tools/base/text.h"
 #include "tools/profile/finish.h"
 #include "tools/profile/json_format.h"
 #include "tools/profile/source.h"
@@ -93,56 +94,65 @@ static void add_source(GString *out, const struct source *source)
 	g_string_append_c(out, ']');
 }
 
-static GString *lines_of(const struct file *file)
+struct texts {
+	const GPtrArray *files;
+	GString **lines;
+};
+
+static void write_lines(void *data, unsigned index)
 {
 	enum { USUAL_LINE_BYTES = 160 };
-	GString *out = g_string_append(
-		g_string_sized_new((size_t)file->lines->len * USUAL_LINE_BYTES), "\"lines\":[");
+	const struct texts *texts = data;
+	const struct file *file = texts->files->pdata[index];
+	GString *out = texts->lines[index] =
+		g_string_sized_new((size_t)file->lines->len * USUAL_LINE_BYTES);
 
+	g_string_append_c(out, '[');
 	EACH(line, line, file->lines)
 		add_line(out, line);
-	return g_string_append_c(out, ']');
+	g_string_append_c(out, ']');
+}
+
+static void add_fingerprints(GString *out, GBytes *fingerprints)
+{
+	size_t size_bytes, length;
+	const guchar *bytes = g_bytes_get_data(fingerprints, &size_bytes);
+	int state = 0, saved = 0;
+	char *at;
+
+	json_append_next(out, "\n\"fingerprints\":\"");
+	at = text_extend(out, (size_bytes / 3 + 2) * 4);
+	length = g_base64_encode_step(bytes, size_bytes, false, at, &state, &saved);
+	length += g_base64_encode_close(false, at + length, &state, &saved);
+	g_string_append_c(g_string_truncate(out, (size_t)(at - out->str) + length), '"');
 }
 
 /* Takes over `lines`. */
-static void add_file(GString *out, struct file *file, GString *lines,
-		     const struct view_options *options)
+static void add_file(GString *out, struct file *file, GString *lines, bool with_source)
 {
-	g_autofree char *fingerprints = NULL;
-
-	if (file->fingerprints && g_bytes_get_size(file->fingerprints))
-		fingerprints = g_base64_encode(g_bytes_get_data(file->fingerprints, NULL),
-					       g_bytes_get_size(file->fingerprints));
 	json_append_next(out, "\n{");
 	json_add_string(out, "path", file->name);
-	json_append_next(out, lines->str);
-	g_string_free(lines, true);
-	if (fingerprints)
-		g_string_append_c(g_string_append(g_string_append(out, ",\n\"fingerprints\":\""),
-						  fingerprints),
-				  '"');
-	if (options->with_source && source_of(file))
+	json_add_key(out, "lines");
+	text_append_and_free(out, lines);
+	if (file->fingerprints && g_bytes_get_size(file->fingerprints))
+		add_fingerprints(out, file->fingerprints);
+	if (with_source && source_of(file))
 		add_source(out, source_of(file));
 	g_string_append_c(out, '}');
 }
 
-/* Lines are written while the other core takes the files' fingerprints. */
 static void add_files(GString *out, const struct profile *profile,
 		      const struct view_options *options)
 {
-	g_autoptr(GPtrArray) lines = g_ptr_array_new();
-	struct hashing hashing;
+	g_autofree GString **lines = g_new(GString *, profile->files->len);
 
-	source_start_hashing(&hashing, profile);
-	EACH(file, file, profile->files)
-		g_ptr_array_add(lines, lines_of(file));
-	source_finish_hashing(&hashing);
+	source_hash_all(profile, write_lines, &(struct texts){ profile->files, lines });
 	json_append_next(out, "\n\"files\":[");
-	for (unsigned i = 0; i < lines->len; i++)
-		add_file(out, profile->files->pdata[i], lines->pdata[i], options);
+	for (unsigned i = 0; i < profile->files->len; i++)
+		add_file(out, profile->files->pdata[i], lines[i], options->with_source);
 	g_string_append(out, "],\n\"headers\":[");
 	EACH(file, file, profile->headers)
-		add_file(out, file, lines_of(file), &(struct view_options){ 0 });
+		add_file(out, file, g_string_new("[]"), false);
 	g_string_append_c(out, ']');
 }
 

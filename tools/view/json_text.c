@@ -6,6 +6,7 @@
 
 #include <json.h>
 #include <math.h>
+#include <string.h>
 
 void json_append_string(GString *out, const char *string)
 {
@@ -19,7 +20,7 @@ void json_append_string(GString *out, const char *string)
 void json_append_count(GString *out, uint64_t count)
 {
 	if (count == UNKNOWN)
-		g_string_append_len(out, "null", 4);
+		text_append(out, "null", strlen("null"));
 	else
 		text_append_number(out, count);
 }
@@ -28,17 +29,20 @@ void json_append_next(GString *out, const char *text)
 {
 	if (out->str[out->len - 1] != '[' && out->str[out->len - 1] != '{')
 		g_string_append_c(out, ',');
-	if (*text)
-		g_string_append(out, text);
+	text_append(out, text, strlen(text));
 }
 
 void json_add_key(GString *out, const char *key)
 {
-	json_append_next(out, "");
-	g_string_append_c(out, '"');
-	g_string_append(out, key);
-	g_string_append_c(out, '"');
-	g_string_append_c(out, ':');
+	char last = out->str[out->len - 1], *at;
+	size_t length = strlen(key), comma = last != '[' && last != '{';
+
+	at = text_extend(out, comma + length + strlen("\"\":"));
+	*at = ',';
+	at[comma] = '"';
+	at = mempcpy(at + comma + 1, key, length);
+	at[0] = '"';
+	at[1] = ':';
 }
 
 void json_add_string(GString *out, const char *key, const char *string)

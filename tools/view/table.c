@@ -8,35 +8,40 @@
 enum { BAR_COLUMNS = 6, NARROWEST_COLUMN = 12, WIDEST_PIPED_COLUMN = 72 };
 
 struct column {
-	const char *title;
+	char *title;
 	enum column_flag flags;
-	int width;
+	int width, start;
 };
 
+/* Most cells of a listing are empty, and those are not stored. */
 struct cell {
-	const char *text;
-	enum style style;
+	uint32_t length; /* its text follows that of the cell before */
 	int width;
+	uint8_t style;
+	uint16_t column;
+	bool starts_row;
 };
 
 struct table {
 	const struct view_options *options;
-	GArray *columns, *cells;
-	GStringChunk *strings;
-	GString *scratch;
+	GArray *columns;
+	GString *cells, *text, *scratch;
+	unsigned next_column;
+	bool row_is_empty;
 };
 
-void styled(GString *out, const struct view_options *options, enum style style, const char *text)
+static void append_styled(GString *out, const struct view_options *options, enum style style,
+			  const char *text, size_t length)
 {
 	static const char *const codes[] = {
 		[STYLE_BOLD] = "1",  [STYLE_FAINT] = "2",  [STYLE_HOT] = "1;31",
 		[STYLE_WARM] = "33", [STYLE_PLACE] = "36", [STYLE_NOTE] = "35"
 	};
 
-	if (options->colour && style != STYLE_PLAIN && *text)
-		g_string_append_printf(out, "\033[%sm%s\033[0m", codes[style], text);
+	if (options->colour && style != STYLE_PLAIN && length)
+		g_string_append_printf(out, "\033[%sm%.*s\033[0m", codes[style], (int)length, text);
 	else
-		g_string_append(out, text);
+		text_append(out, text, length);
 }
 
 void paragraph(GString *out, const struct view_options *options, enum style style,
@@ -61,7 +66,7 @@ void paragraph(GString *out, const struct view_options *options, enum style styl
 		column = (word == words ? 0 : wraps ? 2 : column + 1) + text_width(*word);
 		g_string_append(wrapped, *word);
 	}
-	styled(out, options, style, wrapped->str);
+	append_styled(out, options, style, wrapped->str, wrapped->len);
 	g_string_append_c(out, '\n');
 }
 
@@ -72,46 +77,63 @@ enum style heat_style(double share)
 
 struct table *table_new(const struct view_options *options)
 {
-	struct table table = { options, g_array_new(false, false, sizeof(struct column)),
-			       g_array_new(false, false, sizeof(struct cell)),
-			       g_string_chunk_new(4096), g_string_new(NULL) };
+	struct table table = { options,
+			       g_array_new(false, false, sizeof(struct column)),
+			       g_string_new(NULL),
+			       g_string_new(NULL),
+			       g_string_new(NULL),
+			       0,
+			       true };
 
 	return g_memdup2(&table, sizeof(table));
 }
 
+static struct column *column_at(const struct table *table, unsigned index)
+{
+	return &g_array_index(table->columns, struct column, index);
+}
+
 void table_free(struct table *table)
 {
+	for (unsigned i = 0; i < table->columns->len; i++)
+		g_free(column_at(table, i)->title);
 	g_array_unref(table->columns);
-	g_array_unref(table->cells);
-	g_string_chunk_free(table->strings);
+	g_string_free(table->cells, true);
+	g_string_free(table->text, true);
 	g_string_free(table->scratch, true);
 	g_free(table);
 }
 
 void table_column(struct table *table, const char *title, enum column_flag flags)
 {
-	struct column column = { g_string_chunk_insert(table->strings, title), flags, 0 };
+	struct column column = { g_strdup(title), flags, 0, 0 };
 
 	g_array_append_val(table->columns, column);
 }
 
-static struct column *column_at(const struct table *table, unsigned index)
+void table_bytes(struct table *table, enum style style, const char *bytes, size_t length)
 {
-	return &g_array_index(table->columns, struct column, index % table->columns->len);
+	struct column *column = column_at(table, table->next_column);
+	bool ends_row = table->next_column + 1 == table->columns->len;
+
+	if (length || (ends_row && table->row_is_empty)) {
+		size_t start = table->text->len;
+		struct cell cell = { 0, text_append_printable(table->text, bytes, (gssize)length),
+				     (uint8_t)style, (uint16_t)table->next_column,
+				     table->row_is_empty };
+
+		cell.length = (uint32_t)(table->text->len - start);
+		text_append(table->cells, (const char *)&cell, sizeof(cell));
+		column->width = MAX(column->width, cell.width);
+		table->row_is_empty = false;
+	}
+	table->row_is_empty |= ends_row;
+	table->next_column = ends_row ? 0 : table->next_column + 1;
 }
 
 void table_text(struct table *table, enum style style, const char *text)
 {
-	struct column *column = column_at(table, table->cells->len);
-	struct cell cell = { "", style, 0 };
-
-	if (*text) {
-		text_append_printable(g_string_truncate(table->scratch, 0), text, -1);
-		cell.text = g_string_chunk_insert(table->strings, table->scratch->str);
-		cell.width = text_width(cell.text);
-		column->width = MAX(column->width, cell.width);
-	}
-	g_array_append_val(table->cells, cell);
+	table_bytes(table, style, text, *text ? strlen(text) : 0);
 }
 
 void table_cell(struct table *table, enum style style, const char *format, ...)
@@ -127,13 +149,12 @@ void table_cell(struct table *table, enum style style, const char *format, ...)
 
 void table_blanks_to_last(struct table *table, unsigned count)
 {
-	for (unsigned i = count; i < table->columns->len; i++)
-		table_text(table, STYLE_PLAIN, "");
+	table->next_column = table->columns->len - count;
 }
 
 void table_end_row(struct table *table)
 {
-	while (table->cells->len % table->columns->len)
+	while (table->next_column)
 		table_text(table, STYLE_PLAIN, "");
 }
 
@@ -199,53 +220,87 @@ static void fit(struct table *table, bool with_titles)
 	shrink(table, 1);
 }
 
-/* Text that shrinks may run on into the last column, if this row leaves that empty. */
-static int room_for(const struct table *table, const struct cell *cells, unsigned index)
+static void place_columns(struct table *table)
 {
-	const struct column *column = column_at(table, index), *next = column_at(table, index + 1);
-	bool runs_on = cells && column->flags & COLUMN_SHRINKS &&
-		       index + 2 == table->columns->len && !*cells[index + 1].text;
-
-	return column->width + (runs_on ? gap_before(next) + next->width : 0);
-}
-
-static void print_row(struct table *table, GString *out, const struct cell *cells)
-{
-	int blanks = 0;
+	int end = 0;
 
 	for (unsigned i = 0; i < table->columns->len; i++) {
-		const struct column *column = column_at(table, i);
-		struct cell cell = cells ? cells[i] :
-					   (struct cell){ column->title, STYLE_FAINT,
-							  text_width(column->title) };
-		int slack;
+		struct column *column = column_at(table, i);
 
-		if (column->width == 0)
-			continue;
-		if (cell.width > column->width) {
-			text_append_cut(g_string_truncate(table->scratch, 0), cell.text,
-					room_for(table, cells, i));
-			cell = (struct cell){ table->scratch->str, cell.style,
-					      text_width(table->scratch->str) };
-		}
-		slack = column->width - cell.width;
-		blanks += gap_before(column) + (column->flags & COLUMN_LEFT ? 0 : slack);
-		if (*cell.text) {
-			for (; blanks > 0; blanks--)
-				g_string_append_c(out, ' ');
-			styled(out, table->options, cell.style, cell.text);
-		}
-		blanks += column->flags & COLUMN_LEFT ? slack : 0;
+		column->start = end + gap_before(column);
+		end = column->start + column->width;
+	}
+}
+
+/* Text that shrinks may run on into the last column, if its row leaves that empty. */
+static int room_for(const struct table *table, unsigned index, bool ends_row)
+{
+	const struct column *column = column_at(table, index);
+
+	return ends_row && column->flags & COLUMN_SHRINKS && index + 2 == table->columns->len ?
+		       column[1].start + column[1].width - column->start :
+		       column->width;
+}
+
+/* `reached` is how wide the row is so far, and the same is returned. */
+static int print_cell(struct table *table, GString *out, int reached, struct cell cell,
+		      const char *text, bool ends_row)
+{
+	const struct column *column = column_at(table, cell.column);
+	int start;
+
+	if (column->width == 0 || cell.length == 0)
+		return reached;
+	if (cell.width > column->width) {
+		g_autofree char *whole = g_strndup(text, cell.length);
+
+		text_append_cut(g_string_truncate(table->scratch, 0), whole,
+				room_for(table, cell.column, ends_row));
+		text = table->scratch->str;
+		cell.length = (uint32_t)table->scratch->len;
+		cell.width = text_width(text);
+	}
+	start = column->start + (column->flags & COLUMN_LEFT ? 0 : column->width - cell.width);
+	if (start > reached)
+		memset(text_extend(out, (size_t)(start - reached)), ' ', (size_t)(start - reached));
+	append_styled(out, table->options, cell.style, text, cell.length);
+	return MAX(start, reached) + cell.width;
+}
+
+static void print_titles(struct table *table, GString *out)
+{
+	int reached = 0;
+
+	for (unsigned i = 0; i < table->columns->len; i++) {
+		const char *title = column_at(table, i)->title;
+		struct cell cell = { (uint32_t)strlen(title), text_width(title), STYLE_FAINT,
+				     (uint16_t)i, false };
+
+		reached = print_cell(table, out, reached, cell, title, false);
 	}
 	g_string_append_c(out, '\n');
 }
 
 void table_print(struct table *table, GString *out, bool with_titles)
 {
+	const struct cell *cell, *end;
+	const char *text;
+	int reached = 0;
+
 	table_end_row(table);
 	fit(table, with_titles);
+	place_columns(table);
 	if (with_titles && table->cells->len)
-		print_row(table, out, NULL);
-	for (unsigned i = 0; i < table->cells->len; i += table->columns->len)
-		print_row(table, out, &g_array_index(table->cells, struct cell, i));
+		print_titles(table, out);
+	cell = (const struct cell *)table->cells->str;
+	end = cell + table->cells->len / sizeof(*cell);
+	for (text = table->text->str; cell < end; text += cell++->length) {
+		bool ends_row = cell + 1 == end || cell[1].starts_row;
+
+		reached = print_cell(table, out, reached, *cell, text, ends_row);
+		if (ends_row) {
+			g_string_append_c(out, '\n');
+			reached = 0;
+		}
+	}
 }

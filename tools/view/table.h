@@ -6,9 +6,6 @@
 
 enum style { STYLE_PLAIN, STYLE_BOLD, STYLE_FAINT, STYLE_HOT, STYLE_WARM, STYLE_PLACE, STYLE_NOTE };
 
-/* Appends text that is already printable, in colour if that is on. */
-void styled(GString *out, const struct view_options *options, enum style style, const char *text);
-
 /* Appends users' text and a line end, wrapped to the terminal. */
 void paragraph(GString *out, const struct view_options *options, enum style style,
 	       const char *format, ...) G_GNUC_PRINTF(4, 5);
@@ -35,6 +32,7 @@ void table_column(struct table *table, const char *title, enum column_flag flags
 
 /* Cells fill row after row. */
 void table_text(struct table *table, enum style style, const char *text);
+void table_bytes(struct table *table, enum style style, const char *bytes, size_t length);
 void table_cell(struct table *table, enum style style, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 /* Starts a row with all but the last `count` cells empty. */
