@@ -212,3 +212,18 @@ stripped() {
     same "$(stat -c %a out/kept) $(jq -r .program out/kept)" '664 prog'
     linecost ./prog -o "$(printf '%0255d' 0)"
 }
+
+@test "names that are not UTF-8 are found again from a saved profile, and stay apart" {
+    mkdir $'d\xe4' && cd $'d\xe4'
+    local names=($'caf\xe9.c' $'caf\xe8.c' $'caf\xee\xbf\xa9.c')
+    echo 'int one(void), two(void); int main(void) { return one() + two() - 3; }' >"${names[0]}"
+    echo 'int one(void) { return 1; }' >"${names[1]}"
+    echo 'int two(void) { return 2; }' >"${names[2]}"
+    build "${names[@]}"
+    ./prog
+    linecost ./prog --format json -o saved.json
+    iconv -f UTF-8 -t UTF-8 saved.json >/dev/null
+    same "$(jq '[.files[].path] | unique | length' saved.json)" 3
+    same "$(linecost saved.json --format lcov 2>&1)" "$(linecost ./prog --format lcov)"
+    contains "$(linecost show saved.json "${names[1]}")" "{ return 1; }"
+}

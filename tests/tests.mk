@@ -11,7 +11,9 @@ test: stage
 	LINECOST_PREFIX=$(STAGE) tests/run $(TESTS)
 
 bench: stage
-	set -e; for bench in $(BENCHES); do LINECOST_PREFIX=$(STAGE) python3 $$bench; done
+	@for bench in $(BENCHES); do \
+		echo "# $$bench"; LINECOST_PREFIX=$(STAGE) python3 $$bench || missed="$$missed $$bench"; \
+	done; [ -z "$$missed" ] || { echo "These failed or missed a target:$$missed" >&2; exit 1; }
 
 # Test programs are fixtures whose layout matters, so they are not reformatted.
 FORMATTED = $(shell find instrument runtime samples tools -name '*.[ch]') \

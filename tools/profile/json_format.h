@@ -23,3 +23,7 @@ static const char *const json_time_kinds[] = { "user", "kernel", "wait" };
 
 /* In the order of the bits of enum counted_by. */
 static const char *const json_counted_by[] = { "gcov", "source", "assembly" };
+
+/* A path as valid UTF-8, and back. Free with g_free. */
+char *json_path_encode(const char *path);
+char *json_path_decode(const char *text);

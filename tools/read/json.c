@@ -115,14 +115,19 @@ static void *indexed(struct parse *parse, GPtrArray *list, json_object *value, c
 		      (refuse(parse, field), false));                                             \
 		     item##_index++)
 
+/* `folder` is where a relative one starts, or NULL for the working directory. */
+static char *path_in(const char *folder, const char *name)
+{
+	g_autofree char *decoded = json_path_decode(name);
+
+	return g_canonicalize_filename(decoded, folder);
+}
+
 static struct file *file_named(struct parse *parse, const char *name)
 {
-	g_autofree char *path = NULL;
+	g_autofree char *path = name ? path_in(parse->root, name) : NULL;
 
-	if (!name)
-		return NULL;
-	path = g_canonicalize_filename(name, parse->root);
-	return profile_file(parse->profile, path);
+	return path ? profile_file(parse->profile, path) : NULL;
 }
 
 static void read_spread(struct parse *parse, json_object *object, const char *field,
@@ -379,8 +384,7 @@ static void read_body(struct parse *parse, json_object *top)
 /* The saved root if the sources are there; else the nearest folder upwards that has them. */
 static char *choose_root(struct parse *parse, json_object *top)
 {
-	g_autofree char *saved =
-		g_canonicalize_filename(string_member(parse, top, "root", "."), NULL);
+	g_autofree char *saved = path_in(NULL, string_member(parse, top, "root", "."));
 	g_autofree char *folder = g_get_current_dir();
 	const char *name = NULL;
 
@@ -388,7 +392,7 @@ static char *choose_root(struct parse *parse, json_object *top)
 		if (!name || *name == '/')
 			name = string_member(parse, file, "path", NULL);
 	for (const char *root = saved; name && *name != '/' && *root; root = folder) {
-		g_autofree char *path = g_build_filename(root, name, NULL);
+		g_autofree char *path = path_in(root, name);
 
 		if (g_file_test(path, G_FILE_TEST_EXISTS))
 			return g_strdup(root);

@@ -11,6 +11,20 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* NULL gives null. */
+static void append_path(GString *out, const char *path)
+{
+	g_autofree char *encoded = path ? json_path_encode(path) : NULL;
+
+	json_append_string(out, encoded);
+}
+
+static void add_path(GString *out, const char *key, const char *path)
+{
+	json_add_key(out, key);
+	append_path(out, path);
+}
+
 static void add_counts(GString *out, const char *key, const struct counts *counts)
 {
 	if (counts->length == 0)
@@ -131,7 +145,7 @@ static void add_fingerprints(GString *out, GBytes *fingerprints)
 static void add_file(GString *out, struct file *file, GString *lines, bool with_source)
 {
 	json_append_next(out, "\n{");
-	json_add_string(out, "path", file->name);
+	add_path(out, "path", file->name);
 	json_add_key(out, "lines");
 	text_append_and_free(out, lines);
 	if (file->fingerprints && g_bytes_get_size(file->fingerprints))
@@ -170,7 +184,7 @@ static void add_functions(GString *out, const char *key, GPtrArray *functions,
 		numbering->functions[function->index] = numbering->next_function++;
 		json_append_next(out, "\n{");
 		json_add_string(out, "name", function->name);
-		json_add_string(out, "path", function->file ? function->file->name : NULL);
+		add_path(out, "path", function->file ? function->file->name : NULL);
 		json_add_count(out, "line", function->line ? function->line : UNKNOWN);
 		if (function->is_user || function->figures.instructions != UNKNOWN)
 			add_figures(out, "calls", &function->figures);
@@ -265,7 +279,7 @@ static void add_stack(GString *out, const struct stack *stack, const struct numb
 	json_append_count(g_string_append_c(out, ','), stack->line);
 	json_append_count(g_string_append_c(out, ','), stack->inlined);
 	if (stack->file && stack->file != stack->function->file)
-		json_append_string(g_string_append_c(out, ','), stack->file->name);
+		append_path(g_string_append_c(out, ','), stack->file->name);
 	g_string_append_c(out, ']');
 }
 
@@ -339,7 +353,7 @@ static void add_summary(GString *out, const struct profile *profile)
 {
 	json_add_string(out, "format", "linecost");
 	json_add_count(out, "version", JSON_VERSION);
-	json_add_string(out, "root", profile->root);
+	add_path(out, "root", profile->root);
 	json_add_string(out, "program", profile->program);
 	json_add_count(out, "runs", profile->runs);
 	json_append_next(out,
