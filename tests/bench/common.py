@@ -1,4 +1,5 @@
 """What the benchmarks share: building workloads, and timing commands in turn."""
+import itertools
 import os
 import statistics
 import subprocess
@@ -10,6 +11,7 @@ PREFIX = Path(os.environ["LINECOST_PREFIX"])
 WORK = Path(os.environ.get("BENCH_DIR", PREFIX.parent / "bench"))
 ROUNDS = int(os.environ.get("BENCH_ROUNDS", "9"))
 WORKLOADS = ["lua", "sqlite", "zlib", "zstd", "json", "kernels"]
+UNTUNED = ["templates", "objdump"]
 RUNTIME = f"-L{PREFIX}/lib -Wl,-rpath,{PREFIX}/lib -llinecost"
 os.environ["PATH"] = f"{PREFIX}/bin:{os.environ['PATH']}"
 
@@ -73,6 +75,6 @@ def ratio(results, name, base, figure):
 
 def table(header, rows):
     """Prints Markdown, as docs/performance.md has it."""
-    for row in [header, ["---"] * len(header), *rows]:
-        print("| " + " | ".join(map(str, row)) + " |")
+    for row in itertools.chain([header, ["---"] * len(header)], rows):
+        print("| " + " | ".join(map(str, row)) + " |", flush=True)
     print(flush=True)

@@ -1,6 +1,7 @@
 """What counting adds to a program's CPU time, sampling off, beside gcov's and clang's counters and cachegrind."""
 import os
 import sys
+import time
 
 import common
 
@@ -23,8 +24,21 @@ COLUMNS = [("gcc --coverage", "gcov", "plain"), ("linecost cc gcc", "cc", "plain
 CACHEGRIND = ["valgrind", "-q", "--tool=cachegrind", "--cache-sim=no", "--cachegrind-out-file=/dev/null"]
 
 
+build_rows = []
+
+
+def build_all(workload):
+    folders, seconds = {}, {}
+    for way, variables in WAYS.items():
+        start = time.perf_counter()
+        folders[way] = common.build(workload, way, **variables)
+        seconds[way] = time.perf_counter() - start
+    build_rows.append([workload, *(f"{100 * seconds[way] / seconds[base] - 100:+.0f}%" for _, way, base in COLUMNS)])
+    return folders
+
+
 def row(workload):
-    folders = {way: common.build(workload, way, **variables) for way, variables in WAYS.items()}
+    folders = build_all(workload)
     results = common.interleave({way: common.run_command(workload, folder) for way, folder in folders.items()})
     # So slow that noise hardly matters: one run will do.
     cachegrind = common.measure(common.run_command(workload, folders["plain"], *CACHEGRIND))["cpu"]
@@ -32,5 +46,6 @@ def row(workload):
             f"{100 * cachegrind / common.median(results, 'plain', 'cpu') - 100:+,.0f}%"]
 
 
-common.table(["added CPU time", *(title for title, _, _ in COLUMNS), "cachegrind"],
-             map(row, sys.argv[1:] or common.WORKLOADS))
+TITLES = [title for title, _, _ in COLUMNS]
+common.table(["added CPU time", *TITLES, "cachegrind"], map(row, sys.argv[1:] or common.WORKLOADS + common.UNTUNED))
+common.table(["added build time, one round", *TITLES], build_rows)

@@ -52,6 +52,6 @@ def workload_build(workload):
     return [workload, fallbacks(folder), lines_run(folder / "prog"), agrees]
 
 
-rows = [*map(own_build, SYSTEMS), *(workload_build(name) for name in WORKLOADS if name != "json")]
+rows = [*map(own_build, SYSTEMS), *(workload_build(name) for name in WORKLOADS)]
 table(["build", "fallbacks", "lines that ran", "right output"], rows)
 sys.exit(any(fallen or not lines or not right for _, fallen, lines, right in rows))

@@ -1,6 +1,6 @@
 """Every command and format beside its peer, on a tiny program, on workloads and on larger inputs.
 
-    reports.py [INPUT...]      tiny, lua, sqlite, templates, binutils, sqlite-x10; all if none is named
+    reports.py [INPUT...]      tiny, lua, sqlite, templates, objdump, sqlite-x10; all if none is named
 """
 import shutil
 import subprocess
@@ -9,16 +9,6 @@ import sys
 from common import ROUNDS, RUNTIME, TESTS, WORK, build, interleave, median, ratio, run_command, source, table
 
 FLAGS = "-g -fprofile-arcs -ftest-coverage -w"
-TEMPLATES = """#include <map>
-#include <nlohmann/json.hpp>
-#include <regex>
-int main() {
-    std::map<std::string, std::vector<double>> rows;
-    for (int i = 0; i < 3000; i++)
-        rows[std::regex_replace(std::to_string(i), std::regex("[0-4]+"), "x")].push_back(i);
-    return nlohmann::json::from_cbor(nlohmann::json::to_cbor(nlohmann::json::parse(nlohmann::json(rows).dump()))).empty();
-}
-"""
 SQLITE_COPY = """
 int run{0}(void) {{
     sqlite3 *db;
@@ -38,8 +28,8 @@ def made(name, script, **files):
     return folder
 
 
-def workload(name):
-    folder = build(name, "flags")
+def workload(name, **variables):
+    folder = build(name, "flags", **variables)
     subprocess.run(run_command(name, folder), check=True)
     return folder
 
@@ -57,16 +47,19 @@ INPUTS = {
     "tiny": lambda: made("tiny", f"gcc -O2 {FLAGS} {TESTS}/../samples/swap_sort.c -o prog {RUNTIME}; ./prog"),
     "lua": lambda: workload("lua"),
     "sqlite": lambda: workload("sqlite"),
-    "templates": lambda: made("templates", f"g++ {FLAGS} main.cc -o prog {RUNTIME}; ./prog", main_cc=TEMPLATES),
-    "binutils": lambda: made("binutils", f"""tar xf /usr/src/binutils/binutils-*.tar.xz --strip-components=1
-        {{ ./configure -q --disable-nls --disable-werror --disable-gprofng CFLAGS='{FLAGS}' LDFLAGS='{RUNTIME}'
-        make -j2 all-opcodes all-libctf all-libsframe configure-binutils MAKEINFO=true
-        make -j2 -C binutils objdump; }} 2>/dev/null
-        find . -name '*.gcda' -delete; mv binutils/objdump prog; ./prog -d -W prog 2>/dev/null"""),
+    "templates": lambda: workload("templates", CFLAGS=FLAGS),
+    "objdump": lambda: workload("objdump", CFLAGS=FLAGS),
     "sqlite-x10": sqlite_ten_times,
 }
 # On larger inputs these take minutes.
-SLOW_PEERS_ON = ["tiny", "lua", "sqlite"]
+SLOW_PEERS_ON = ["tiny", "lua", "sqlite", "objdump"]
+
+
+def sample_with_perf(name, folder):
+    """Records one more run for perf alone. Returns false where perf is missing or not allowed."""
+    wrapper = ["env", f"LINECOST_DIR={folder}/aside", f"GCOV_PREFIX={folder}.aside", "perf", "record", "-q", "-F", "997"]
+    command = [*wrapper, "./prog"] if name == "tiny" else run_command(name, folder, *wrapper)
+    return subprocess.run(command, cwd=folder, stdout=subprocess.DEVNULL).returncode == 0
 
 
 def doors(name, folder):
@@ -80,17 +73,21 @@ def doors(name, folder):
 
     return [
         ("default report", report, "gcov", ["gcov", "-t", *data]),
+        ("default report", report, "perf report --sort srcline",
+         slow and sample_with_perf(name, folder) and ["perf", "report", "--stdio", "--sort", "srcline"]),
         ("json", export("json"), "gcov -j", ["gcov", "-j", *data]),
         ("listing", export("listing"), "gcov", ["gcov", "-p", *data]),
         ("lcov", export("lcov"), "lcov -c",
          slow and ["lcov", "-q", "--rc", "lcov_branch_coverage=1", "-c", "-d", ".", "-o", "peer.info"]),
         ("cobertura", export("cobertura"), "gcovr -x", slow and ["gcovr", "-r", "/", "-x", "peer.xml", "."]),
-        *((format_name, export(format_name), None, None) for format_name in ("html", "gprof", "callgrind", "folded")),
+        ("html", export("html"), "genhtml alone", slow and ["genhtml", "-q", "peer.info", "-o", "genhtml"]),
+        *((format_name, export(format_name), None, None) for format_name in ("gprof", "callgrind", "folded")),
         ("show", ["show", "./prog", "main"], None, None),
         ("info", ["info", "./prog"], None, None),
         ("report from JSON", ["out.json"], None, None),
         ("diff", ["diff", "out.json", "out.json"], None, None),
-        ("merge of two", ["merge", "out.json", "out.json", "-o", "merged.json"], None, None),
+        ("merge of two", ["merge", "out.json", "out.json", "-o", "merged.json"], "lcov -a",
+         slow and ["lcov", "-q", "--rc", "lcov_branch_coverage=1", "-a", "peer.info", "-a", "peer.info", "-o", "sum.info"]),
         ("trend of three", ["trend", "out.json", "out.json", "out.json"], None, None),
     ]
 
