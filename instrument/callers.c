@@ -1,12 +1,9 @@
 /* What the calls among one object file's functions allow. */
 #include "instrument/callers.h"
 
-#include <string.h>
+#include "instrument/arrays.h"
 
-static struct called *pop(GPtrArray *stack)
-{
-	return stack->len ? g_ptr_array_steal_index_fast(stack, stack->len - 1) : NULL;
-}
+#include <string.h>
 
 void callers_spread_leaks(GPtrArray *functions)
 {
@@ -15,7 +12,7 @@ void callers_spread_leaks(GPtrArray *functions)
 	for (unsigned i = 0; i < functions->len; i++)
 		if (((struct called *)functions->pdata[i])->may_leak)
 			g_ptr_array_add(stack, functions->pdata[i]);
-	for (struct called *callee; (callee = pop(stack));) {
+	for (struct called *callee; (callee = array_pop(stack));) {
 		for (GSList *at = callee->callers; at; at = at->next) {
 			struct called *caller = at->data;
 
@@ -45,7 +42,8 @@ void callers_cut_recursion(GPtrArray *functions)
 
 			if (!callee->callers || !callee->summed) {
 				g_clear_slist(&callee->callers, NULL);
-				pop(path)->on_path = false;
+				callee->on_path = false;
+				array_pop(path);
 				continue;
 			}
 			caller = callee->callers->data;

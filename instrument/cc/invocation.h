@@ -1,6 +1,8 @@
 /* A compiler's command line, as GCC and clang read it. */
 #pragma once
 
+#include "instrument/arrays.h"
+
 #include <glib.h>
 #include <stdbool.h>
 
@@ -48,12 +50,7 @@ struct invocation {
 void invocation_init(struct invocation *invocation, char **words);
 void invocation_clear(struct invocation *invocation);
 
-#define EACH_ARGUMENT(argument, invocation)                                                \
-	for (struct argument *argument = (struct argument *)(invocation)->arguments->data; \
-	     (invocation)->arguments->len &&                                               \
-	     argument < (struct argument *)(invocation)->arguments->data +                 \
-				(invocation)->arguments->len;                              \
-	     argument++)
+#define EACH_ARGUMENT(item, invocation) EACH_VALUE(argument, item, (invocation)->arguments)
 
 /* The last option that matches any of the globs, which are parted by blanks; or NULL. */
 const struct argument *invocation_find(const struct invocation *invocation, const char *globs);

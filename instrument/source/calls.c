@@ -42,11 +42,6 @@ static void push_if(GPtrArray *stack, bool *flag, void *item)
 	*flag = true;
 }
 
-static void *pop(GPtrArray *stack)
-{
-	return stack->len ? g_ptr_array_steal_index_fast(stack, stack->len - 1) : NULL;
-}
-
 /* A header's static inline functions that nothing uses are no part of the program. */
 static void find_needed(struct unit *unit)
 {
@@ -58,7 +53,7 @@ static void find_needed(struct unit *unit)
 		if (!callee->is_static || !callee->is_inline || callee->is_root)
 			push_if(stack, &callee->needed, callee);
 	}
-	for (struct callee *callee; (callee = pop(stack));)
+	for (struct callee *callee; (callee = array_pop(stack));)
 		for (unsigned i = 0; callee->body && i < callee->body->uses->len; i++)
 			push_if(stack, &((struct callee *)callee->body->uses->pdata[i])->needed,
 				callee->body->uses->pdata[i]);

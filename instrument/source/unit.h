@@ -9,6 +9,7 @@
 #include "instrument/callers.h"
 #include "instrument/notes.h"
 #include "instrument/source/lex.h"
+#include "instrument/arrays.h"
 
 #define NO_BLOCK UINT32_MAX
 #define ANY_LINE UINT32_MAX
@@ -106,11 +107,6 @@ static inline struct block *body_block(const struct body *body, uint32_t index)
 {
 	return &g_array_index(body->blocks, struct block, index);
 }
-
-/* Loops over a GArray of struct `type`. */
-#define EACH_VALUE(type, item, array)                          \
-	for (struct type *item = (struct type *)(array)->data; \
-	     (array)->len && item < (struct type *)(array)->data + (array)->len; item++)
 
 bool unit_parse(struct unit *unit, GError **error);
 

@@ -3,6 +3,8 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <stdint.h>
+#include <sys/stat.h>
 
 /* Maps a regular file, or reads a pipe to its end. */
 GBytes *files_read(const char *path, GError **error);
@@ -18,6 +20,11 @@ char *files_canonical(const char *path);
 
 /* If `path` lies in `folder`, the rest of it after the slash; else NULL. */
 const char *files_below(const char *folder, const char *path);
+
+static inline int64_t files_modified_ns(const struct stat *status)
+{
+	return status->st_mtim.tv_sec * 1000000000 + status->st_mtim.tv_nsec;
+}
 
 const char *files_base_name(const char *path);
 

@@ -1,4 +1,4 @@
-/* Turning figures and users' bytes into text that is safe to show. */
+/* Turning users' bytes into text that is safe to show. */
 #pragma once
 
 #include <glib.h>
@@ -42,19 +42,6 @@ void text_append_cut(GString *out, const char *text, int width);
 /* Appends the bytes as they are, but for control characters and those in `also`, which become "?".
  */
 void text_append_one_line(GString *out, const char *text, const char *also);
-
-void text_append_number(GString *out, uint64_t number);
-
-/* A figure as text, by value so that it can be used within a call. */
-struct figure {
-	char text[32];
-};
-
-struct figure figure_plain(uint64_t count);	     /* 1234567 */
-struct figure figure_exact(uint64_t count);	     /* 1,234,567 */
-struct figure figure_short(uint64_t count);	     /* 1.23 M */
-struct figure figure_time(double ns);		     /* 1.23 ms */
-struct figure figure_share(double part, double all); /* 12.3% */
 
 static inline const char *text_plural(uint64_t count)
 {

@@ -3,7 +3,7 @@
 #include "tools/base/files.h"
 #include "tools/base/progress.h"
 #include "tools/command/command.h"
-#include "tools/profile/finish.h"
+#include "tools/profile/coverage.h"
 
 #include <string.h>
 #include <sys/ioctl.h>

@@ -78,11 +78,15 @@ static inline bool change_is_noise(const struct change *change)
 	       -change->delta <= change->noise;
 }
 
-#define EACH_CHANGE(change, diff)                                                    \
-	for (struct change *change = (struct change *)(diff)->changes->data;         \
-	     (diff)->changes->len &&                                                 \
-	     change < (struct change *)(diff)->changes->data + (diff)->changes->len; \
-	     change++)
+#define EACH_CHANGE(item, diff) EACH_VALUE(change, item, (diff)->changes)
+
+/* A removed function is the base's. */
+static inline bool diff_is_in_new(const struct diff *diff, const struct function *function)
+{
+	const GPtrArray *functions = diff->profiles[NEW]->all_functions;
+
+	return function->index < functions->len && functions->pdata[function->index] == function;
+}
 
 /* Over all runs; may be UNKNOWN. */
 uint64_t metric_of(enum metric metric, const struct figures *figures);

@@ -24,13 +24,6 @@ struct freed {
 	double by_removed_functions, by_edits, by_foreign_code;
 };
 
-static bool is_in_new(const struct diff *diff, const struct function *function)
-{
-	const GPtrArray *functions = diff->profiles[NEW]->all_functions;
-
-	return function->index < functions->len && functions->pdata[function->index] == function;
-}
-
 static void sum_up(const struct diff *diff, struct growth *growths, struct freed *freed)
 {
 	double foreign = 0;
@@ -42,7 +35,7 @@ static void sum_up(const struct diff *diff, struct growth *growths, struct freed
 			continue;
 		if (!change->function->is_user) {
 			foreign += change->delta;
-		} else if (!is_in_new(diff, change->function)) {
+		} else if (!diff_is_in_new(diff, change->function)) {
 			freed->by_removed_functions -= change->delta;
 		} else {
 			growth = &growths[change->function->index];
@@ -96,7 +89,7 @@ static struct growth *growth_of(const struct diff *diff, struct growth *growths,
 				const struct change *change)
 {
 	return !change->is_function && change->function && change->function->is_user &&
-			       is_in_new(diff, change->function) ?
+			       diff_is_in_new(diff, change->function) ?
 		       &growths[change->function->index] :
 		       NULL;
 }

@@ -39,8 +39,7 @@ static void find_grown(struct search *search)
 		const struct function *function = change->function;
 
 		if (change->edited || change_is_noise(change) || !function ||
-		    function->index >= profile->all_functions->len ||
-		    profile->all_functions->pdata[function->index] != function)
+		    !diff_is_in_new(search->diff, function))
 			continue;
 		search->reaches[function->index].weight += change->delta;
 		search->reaches[function->index].affects = function;

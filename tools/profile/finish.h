@@ -10,15 +10,5 @@ void profile_finish(struct profile *profile, const struct border *border, const 
 /* Warns of sources that are missing, have changed since the build, or cannot be verified. */
 void profile_check_sources(struct profile *profile);
 
-struct coverage {
-	struct ratio {
-		uint64_t ran, all;
-	} lines, branches, functions;
-};
-
-/* Adds a file's figures to the sum. */
-void coverage_add(struct coverage *coverage, const struct file *file);
-struct coverage coverage_of(const struct profile *profile);
-
 /* Orders by file and position; for g_ptr_array_sort. */
 int compare_functions(const void *left, const void *right);

@@ -5,6 +5,8 @@
  */
 #pragma once
 
+#include "instrument/arrays.h"
+
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -189,13 +191,6 @@ struct profile {
 	size_t slab_left;
 	GHashTable *file_at, *function_at, *stack_at, *thread_at, *tally_at;
 };
-
-/* Loops over a GPtrArray of struct `type`. */
-#define EACH(type, item, array)                                                           \
-	for (struct type **item##_at = (struct type **)(array)->pdata, *item = NULL;      \
-	     (array)->len && item##_at < (struct type **)(array)->pdata + (array)->len && \
-	     (item = *item##_at);                                                         \
-	     item##_at++)
 
 /* Loops over a line's calls, in the order of their names. */
 #define EACH_CALL(item, line)                                                                     \

@@ -164,7 +164,7 @@ void source_check(struct file *file)
 		if (file->source && has_shifted_function(file))
 			file->state = SOURCE_CHANGED;
 	} else if (file->built_ns) {
-		if (status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec > file->built_ns)
+		if (files_modified_ns(&status) > file->built_ns)
 			file->state = SOURCE_CHANGED;
 	} else {
 		read_source(file);

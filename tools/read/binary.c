@@ -149,7 +149,7 @@ struct binary *binary_open(const char *path, GError **error)
 	binary->path = files_canonical(path);
 	binary->name = files_base_name(binary->path);
 	stat(path, &status);
-	binary->modified_ns = status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec;
+	binary->modified_ns = files_modified_ns(&status);
 	if (!binary->has_build_id)
 		binary->id = recording_id_from_file((uint64_t)status.st_size,
 						    (uint64_t)binary->modified_ns);

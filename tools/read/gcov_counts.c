@@ -86,8 +86,7 @@ static int64_t built_ns(const char *gcda_path, const char *notes_path, const str
 	if (!strchr(gcda_path, '#') && !g_file_test(folder, G_FILE_TEST_IS_DIR))
 		return BUILT_ELSEWHERE;
 	stat(notes_path, &status);
-	return MIN(status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec,
-		   binary->modified_ns);
+	return MIN(files_modified_ns(&status), binary->modified_ns);
 }
 
 static bool read_unit(struct module_counts *all, const struct unit *unit, GError **error)

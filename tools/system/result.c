@@ -3,10 +3,10 @@
 #include "tools/system/result.h"
 
 #include "tools/base/files.h"
-#include "tools/base/text.h"
 #include "tools/profile/charge.h"
 #include "tools/profile/finish.h"
 #include "tools/read/frames.h"
+#include "tools/base/figure.h"
 
 #include <inttypes.h>
 #include <sys/stat.h>
@@ -34,7 +34,7 @@ static bool is_image(const char *path, const struct image *image)
 
 	if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_ino != image->inode)
 		return false;
-	modified_ns = status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec;
+	modified_ns = files_modified_ns(&status);
 	return modified_ns <= image->seen_ns || modified_ns > g_get_real_time() * 1000;
 }
 

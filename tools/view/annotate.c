@@ -5,6 +5,7 @@
 #include "tools/profile/names.h"
 #include "tools/profile/source.h"
 #include "tools/view/rank.h"
+#include "tools/base/figure.h"
 
 #include <string.h>
 
@@ -227,6 +228,17 @@ void annotate(GString *out, struct profile *profile, const struct view_options *
 		    rank_value(profile, &line->figures, excerpt->key) >= excerpt->least)
 			add_line(table, profile, options, excerpt, line->number, indent);
 	table_print(table, out, with_titles);
+}
+
+void annotate_file(GString *out, struct profile *profile, const struct view_options *options,
+		   struct file *file, uint32_t marked)
+{
+	g_string_append_c(out, '\n');
+	paragraph(out, options, STYLE_BOLD, "%s", file->name);
+	annotate(
+		out, profile, options,
+		&(struct excerpt){ .file = file, .first = 1, .last = UINT32_MAX, .marked = marked },
+		true);
 }
 
 /* Samples show only how far a function reaches at least. Its closing brace is the next one that

@@ -14,6 +14,10 @@ struct excerpt {
 void annotate(GString *out, struct profile *profile, const struct view_options *options,
 	      const struct excerpt *excerpt, bool with_titles);
 
+/* A whole file under its name. `marked` is as in an excerpt. */
+void annotate_file(GString *out, struct profile *profile, const struct view_options *options,
+		   struct file *file, uint32_t marked);
+
 /* The whole of a function that has a file. */
 struct excerpt excerpt_of_function(const struct function *function);
 

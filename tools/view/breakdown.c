@@ -1,11 +1,11 @@
 /* Sampled time by thread, process or library, each with the function that took most of it. */
 #include "tools/view/breakdown.h"
 
-#include "tools/base/text.h"
 #include "tools/profile/charge.h"
 #include "tools/profile/names.h"
 #include "tools/view/annotate.h"
 #include "tools/view/calls.h"
+#include "tools/base/figure.h"
 
 #include <string.h>
 

@@ -1,8 +1,9 @@
 /* Callgrind's format, for KCachegrind and callgrind_annotate. Only measured figures are events. */
 #include "tools/base/text.h"
 #include "tools/profile/call_graph.h"
-#include "tools/profile/finish.h"
 #include "tools/view/view.h"
+#include "tools/profile/coverage.h"
+#include "tools/base/figure.h"
 
 enum { EVENT_TIME, EVENT_RUNS, EVENT_INSTRUCTIONS, EVENT_WAIT, EVENTS };
 
@@ -33,14 +34,14 @@ static void add_values(struct writer *writer, const uint64_t values[EVENTS])
 {
 	for (int event = 0; event < EVENTS; event++)
 		if (writer->has[event])
-			text_append_number(g_string_append_c(writer->out, ' '),
-					   known_or_zero(values[event]));
+			figure_append(g_string_append_c(writer->out, ' '),
+				      known_or_zero(values[event]));
 	g_string_append_c(writer->out, '\n');
 }
 
 static void add_costs(struct writer *writer, uint32_t number, const uint64_t values[EVENTS])
 {
-	text_append_number(writer->out, number);
+	figure_append(writer->out, number);
 	add_values(writer, values);
 	for (int event = 0; event < EVENTS; event++)
 		writer->sums[event] = known_sum(writer->sums[event], values[event]);

@@ -1,10 +1,10 @@
 /* The call graph as text. */
 #include "tools/view/calls.h"
 
-#include "tools/base/text.h"
 #include "tools/profile/call_graph.h"
 #include "tools/profile/names.h"
 #include "tools/view/annotate.h"
+#include "tools/base/figure.h"
 
 /* Of all CPU time. */
 #define SMALLEST_BRANCH 0.01

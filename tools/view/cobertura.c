@@ -1,7 +1,8 @@
 /* Cobertura's XML (coverage-04.dtd): a package for each folder, and a class for each file. */
 #include "tools/base/text.h"
-#include "tools/profile/finish.h"
 #include "tools/view/view.h"
+#include "tools/profile/coverage.h"
+#include "tools/base/figure.h"
 
 static void add_escaped(GString *out, const char *before, const char *text, const char *after)
 {
@@ -28,8 +29,8 @@ static void add_line(GString *out, const struct line *line)
 
 	for (uint32_t i = 0; i < all; i++)
 		taken += line->branches.values[i] > 0;
-	text_append_number(g_string_append(out, "<line number=\""), line->number);
-	text_append_number(g_string_append(out, "\" hits=\""), line->figures.runs);
+	figure_append(g_string_append(out, "<line number=\""), line->number);
+	figure_append(g_string_append(out, "\" hits=\""), line->figures.runs);
 	if (all)
 		g_string_append_printf(out,
 				       "\" branch=\"true\" condition-coverage=\"%u%% (%u/%u)\"/>\n",

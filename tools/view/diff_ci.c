@@ -1,6 +1,7 @@
 /* A diff for machines: JSON, GitHub's workflow commands and GitLab's Code Quality report. */
 #include "tools/view/diff_words.h"
 #include "tools/view/json_text.h"
+#include "tools/base/text.h"
 
 #include <math.h>
 #include <string.h>

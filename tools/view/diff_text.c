@@ -1,6 +1,7 @@
 /* A diff for people: as text, and as Markdown for a pull request or a job summary. */
 #include "tools/view/diff_words.h"
 #include "tools/view/table.h"
+#include "tools/base/text.h"
 
 #include <string.h>
 

@@ -3,6 +3,8 @@
 
 #include "tools/profile/names.h"
 #include "tools/profile/source.h"
+#include "tools/base/figure.h"
+#include "tools/base/text.h"
 
 #include <math.h>
 

@@ -1,9 +1,9 @@
 /* What every format says about a diff, as plain sentences and rows. */
 #pragma once
 
-#include "tools/base/text.h"
 #include "tools/compare/diff.h"
 #include "tools/view/view.h"
+#include "tools/base/figure.h"
 
 typedef void diff_view(GString *out, const struct diff *diff, const struct view_options *options);
 

@@ -3,12 +3,12 @@
  * What there is much of (lines, calls, the call tree) is written as arrays, not objects.
  */
 #include "tools/profile/call_graph.h"
-#include "tools/profile/finish.h"
 #include "tools/profile/names.h"
 #include "tools/view/html_page.h"
 #include "tools/view/json_text.h"
 #include "tools/view/rank.h"
 #include "tools/view/summary.h"
+#include "tools/profile/coverage.h"
 
 struct page {
 	GString *out, *json;

@@ -3,6 +3,7 @@
 
 #include "tools/base/text.h"
 #include "tools/profile/profile.h"
+#include "tools/base/figure.h"
 
 #include <json.h>
 #include <math.h>
@@ -22,7 +23,7 @@ void json_append_count(GString *out, uint64_t count)
 	if (count == UNKNOWN)
 		text_append(out, "null", strlen("null"));
 	else
-		text_append_number(out, count);
+		figure_append(out, count);
 }
 
 void json_append_next(GString *out, const char *text)

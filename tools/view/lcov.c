@@ -1,11 +1,12 @@
 /* lcov's tracefile, as geninfo(1) describes it. */
 #include "tools/base/text.h"
-#include "tools/profile/finish.h"
 #include "tools/view/view.h"
+#include "tools/profile/coverage.h"
+#include "tools/base/figure.h"
 
 static void add_number(GString *out, const char *before, uint64_t number)
 {
-	text_append_number(g_string_append(out, before), number);
+	figure_append(g_string_append(out, before), number);
 }
 
 static void add_name(GString *out, char before, const char *name)

@@ -2,8 +2,9 @@
 #include "tools/view/summary.h"
 
 #include "tools/base/text.h"
-#include "tools/profile/finish.h"
 #include "tools/view/table.h"
+#include "tools/profile/coverage.h"
+#include "tools/base/figure.h"
 
 #include <string.h>
 

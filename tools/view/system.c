@@ -9,6 +9,7 @@
 #include "tools/profile/source.h"
 #include "tools/view/summary.h"
 #include "tools/view/table.h"
+#include "tools/base/figure.h"
 
 #include <string.h>
 

@@ -1,6 +1,5 @@
 /* The default report: a summary, the costliest lines, and the costliest functions' source. */
 #include "tools/base/files.h"
-#include "tools/base/text.h"
 #include "tools/profile/names.h"
 #include "tools/profile/source.h"
 #include "tools/view/annotate.h"
@@ -8,6 +7,7 @@
 #include "tools/view/rank.h"
 #include "tools/view/summary.h"
 #include "tools/view/waits.h"
+#include "tools/base/figure.h"
 
 /* A longer function is shown only around its highest lines. */
 enum { SHORT_FUNCTION_LINES = 24, LINES_PER_FUNCTION = 6 };

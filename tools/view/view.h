@@ -33,11 +33,10 @@ typedef void view_function(GString *out, struct profile *profile,
 			   const struct view_options *options);
 
 /* What view_text prints for a profile of the whole machine. */
-view_function view_html;
 view_function view_system;
 
-view_function view_text, view_gprof, view_json, view_lcov, view_cobertura, view_callgrind,
-	view_folded;
+view_function view_text, view_gprof, view_json, view_html, view_lcov, view_cobertura,
+	view_callgrind, view_folded;
 
 /* Writes one annotated file for each source. */
 bool view_listing(const char *folder, struct profile *profile, const struct view_options *options,

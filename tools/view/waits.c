@@ -1,11 +1,11 @@
 /* Where threads were blocked, and in what. */
 #include "tools/view/waits.h"
 
-#include "tools/base/text.h"
 #include "tools/profile/charge.h"
 #include "tools/profile/source.h"
 #include "tools/view/rank.h"
 #include "tools/view/table.h"
+#include "tools/base/figure.h"
 
 #include <string.h>
 
@@ -162,8 +162,7 @@ void waits_print(GString *out, const struct profile *profile, const struct view_
 
 	if (!calls)
 		return;
-	for (const struct sum *call = (struct sum *)calls->data;
-	     calls->len && call < (struct sum *)calls->data + calls->len; call++)
+	EACH_VALUE(sum, call, calls)
 		if (call->wait_ns)
 			sum_for(kinds, call->kind, NULL)->wait_ns += call->wait_ns;
 	g_array_sort(kinds, compare_sums);
