@@ -13,6 +13,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { MAPPED_BYTES = 1 << 16 };
+
 GBytes *files_read(const char *path, GError **error)
 {
 	g_autoptr(GMappedFile) mapped = NULL;
@@ -24,7 +26,8 @@ GBytes *files_read(const char *path, GError **error)
 		fail(error, "%s: %s; check the path", path, g_strerror(errno));
 		return NULL;
 	}
-	if (S_ISFIFO(status.st_mode))
+	/* A process may have only so many mappings, and a program can have more sources. */
+	if (S_ISFIFO(status.st_mode) || (S_ISREG(status.st_mode) && status.st_size < MAPPED_BYTES))
 		return g_file_get_contents(path, &contents, &size_bytes, error) ?
 			       g_bytes_new_take(contents, size_bytes) :
 			       NULL;

@@ -6,7 +6,7 @@
 #include <stdint.h>
 #include <sys/stat.h>
 
-/* Maps a regular file, or reads a pipe to its end. */
+/* Reads a regular file, by mapping it if it is large; or a pipe to its end. */
 GBytes *files_read(const char *path, GError **error);
 
 /* Replaces a regular file whole or not at all; writes straight to a device or a pipe. */

@@ -114,15 +114,10 @@ static uint64_t key_of_shapes(const struct match *match, enum side side, uint32_
 	return key;
 }
 
-static unsigned hash_key(const void *key)
-{
-	return (unsigned)(GPOINTER_TO_SIZE(key) * UINT64_C(0x9e3779b97f4a7c15) >> 32);
-}
-
 /* Maps each key of the free rows to one more than the row's index; or to NULL if it is repeated. */
 static GHashTable *index_keys(const struct match *match, enum side side, key_function *key_of)
 {
-	GHashTable *keys = g_hash_table_new(hash_key, NULL);
+	GHashTable *keys = g_hash_table_new(wide_hash, NULL);
 
 	for (uint32_t i = 0; i < match->count[side]; i++) {
 		void *key = GSIZE_TO_POINTER(is_free(match, side, i) ? key_of(match, side, i) : 0);

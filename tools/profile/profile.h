@@ -33,6 +33,12 @@ static inline uint64_t known_or_zero(uint64_t figure)
 	return figure == UNKNOWN ? 0 : figure;
 }
 
+/* For tables whose keys are 64-bit numbers: g_direct_hash sees only the lower half. */
+static inline unsigned wide_hash(const void *key)
+{
+	return (unsigned)(GPOINTER_TO_SIZE(key) * UINT64_C(0x9e3779b97f4a7c15) >> 32);
+}
+
 /* A longer function gets no hash. */
 enum { MAX_HASHED_LINES = 10000 };
 

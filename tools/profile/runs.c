@@ -187,7 +187,7 @@ static int64_t start_key(const struct graph_function *function)
  * then they are summed. Returns a flag for each function. */
 static bool *find_instances(const struct graph *graph)
 {
-	g_autoptr(GHashTable) first_at = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) first_at = g_hash_table_new(wide_hash, NULL);
 	bool *is_instance = g_new0(bool, graph->functions->len);
 
 	for (uint32_t i = 0; i < graph->functions->len; i++) {

@@ -7,6 +7,8 @@
 #include "tools/view/rank.h"
 #include "tools/view/summary.h"
 #include "tools/view/waits.h"
+
+#include <string.h>
 #include "tools/base/figure.h"
 
 /* A longer function is shown only around its highest lines. */
@@ -21,6 +23,7 @@ struct ranking {
 	struct table *table;
 	bool narrow;
 	double highest;
+	GHashTable *endings; /* NULL until needed */
 };
 
 static void add_figure_columns(struct ranking *ranking, const char *runs, const char *per_run)
@@ -58,16 +61,28 @@ static void add_figures(struct ranking *ranking, const struct figures *figures,
 	cells_instructions(table, figures, line ? line->callee_ns : 0, true);
 }
 
+/* Maps each end of a path, from a slash on, to whether several files have it. */
+static GHashTable *index_endings(const struct profile *profile)
+{
+	GHashTable *shared = g_hash_table_new(g_str_hash, g_str_equal);
+
+	EACH(file, file, profile->files)
+		for (const char *at = file->path; (at = strchr(at, '/')); at++)
+			g_hash_table_insert(shared, (char *)at + 1,
+					    GINT_TO_POINTER(g_hash_table_contains(shared, at + 1)));
+	return shared;
+}
+
 /* The shortest end of the file's name that no other file has; `show` accepts it. */
-static const char *brief_name(const struct profile *profile, const struct file *file)
+static const char *brief_name(struct ranking *ranking, const struct file *file)
 {
 	const char *brief = files_base_name(file->name);
 
-	EACH(file, other, profile->files)
-		while (other != file && brief > file->name &&
-		       g_str_has_suffix(other->path, brief - 1))
-			for (brief--; brief > file->name && brief[-1] != '/';)
-				brief--;
+	if (!ranking->endings)
+		ranking->endings = index_endings(ranking->profile);
+	while (brief > file->name && g_hash_table_lookup(ranking->endings, brief))
+		for (brief--; brief > file->name && brief[-1] != '/';)
+			brief--;
 	return brief;
 }
 
@@ -82,8 +97,7 @@ static void print_lines(GString *out, struct ranking *ranking, GPtrArray *lines)
 
 		add_figures(ranking, &line->figures, line);
 		table_cell(ranking->table, STYLE_PLACE, "%s:%u",
-			   ranking->narrow ? brief_name(ranking->profile, line->file) :
-					     line->file->name,
+			   ranking->narrow ? brief_name(ranking, line->file) : line->file->name,
 			   line->number);
 		table_text(ranking->table, STYLE_PLAIN,
 			   text		  ? g_strstrip(text) :
@@ -107,7 +121,7 @@ static void print_functions(GString *out, struct ranking *ranking, GPtrArray *fu
 		table_text(ranking->table, STYLE_PLACE, name);
 		if (function->file)
 			table_cell(ranking->table, STYLE_FAINT, "%s:%u",
-				   brief_name(ranking->profile, function->file), function->line);
+				   brief_name(ranking, function->file), function->line);
 		table_end_row(ranking->table);
 	}
 	table_print(ranking->table, out, true);
@@ -141,7 +155,7 @@ static void print_sources(GString *out, struct profile *profile, const struct vi
 			  enum sort_key key)
 {
 	g_autoptr(GPtrArray) functions = rank_functions(profile, key, options->functions);
-	g_autoptr(GHashTable) shown = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) shown = g_hash_table_new(wide_hash, NULL);
 	int number = 0;
 
 	EACH(function, function, functions) {
@@ -168,8 +182,9 @@ static void print_sources(GString *out, struct profile *profile, const struct vi
 void view_text(GString *out, struct profile *profile, const struct view_options *options)
 {
 	g_autoptr(Table) table = table_new(options);
-	struct ranking ranking = { profile, rank_key(profile, options->sort), table,
-				   options->width && options->width < WIDE_TERMINAL, 0 };
+	struct ranking ranking = { profile, rank_key(profile, options->sort),
+				   table,   options->width && options->width < WIDE_TERMINAL,
+				   0,	    NULL };
 	g_autoptr(GPtrArray) lines = options->by == BY_LINE ?
 					     rank_lines(profile, ranking.key, options->top) :
 					     g_ptr_array_new();
@@ -187,6 +202,7 @@ void view_text(GString *out, struct profile *profile, const struct view_options 
 	else
 		paragraph(out, options, STYLE_PLAIN,
 			  "Nothing to rank: none of your lines has that figure.");
+	g_clear_pointer(&ranking.endings, g_hash_table_unref);
 	waits_print(out, profile, options);
 	if (lines->len && options->functions)
 		print_sources(out, profile, options, ranking.key);
