@@ -97,3 +97,38 @@ END
         contains "$(nm data.o)" number
     done
 }
+
+@test "the assembler's warnings and search path are those of a plain build" {
+    echo 'int main() { __asm__("movb $''300, %al"); }' >warns.cc
+    for count in lines instructions; do
+        contains "$(linecost cc --count=$count g++ -c warns.cc 2>&1)" "warns.cc:1: Warning:"
+    done
+    mkdir found && echo data >found/blob
+    echo '__asm__(".data; .incbin \"blob\"; .text"); int main(void) { return 0; }' | tee embeds.c >embeds.cc
+    for compiler in gcc clang; do
+        same "$(linecost cc $compiler -I found -c embeds.c embeds.cc 2>&1)" ""
+    done
+}
+
+@test "objects are reproducible, whatever TMPDIR is" {
+    for compiler in g++ clang++; do
+        linecost cc $compiler -O2 -c "$SOURCES/hard.cc"
+        mv hard.o first.o
+        same "$(TMPDIR=/nonexistent linecost cc $compiler -O2 -c "$SOURCES/hard.cc" 2>&1)" ""
+        cmp first.o hard.o
+    done
+}
+
+@test "C++ modules are counted, and precompiling one is no link" {
+    printf 'export module m;\nexport int next(int x) {\n return x + 1;\n}\n' >m.cppm
+    printf 'import m;\nint main() { return next(next(1)) - 3; }\n' >main.cc
+    local cc=(linecost cc clang++ -std=c++20 -Werror -fprebuilt-module-path=.)
+    "${cc[@]}" --precompile m.cppm -o m.pcm
+    for unit in m.pcm m.cppm; do
+        linecost cc clang++ -std=c++20 -c $unit -o m.o
+        "${cc[@]}" main.cc m.o -o prog
+        ./prog
+        same "$(field runs m.cppm 3)" 2
+        linecost reset ./prog
+    done
+}

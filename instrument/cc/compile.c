@@ -79,8 +79,16 @@ GPtrArray *compile_generated(struct compilation *compilation, const char *langua
 		invocation, debug,
 		ROLE_COMMON | (invocation->stage == STAGE_LINK ? 0 : ROLE_SIDE_FILES));
 
-	/* -Werror=NAME also turns the warning on. */
 	EACH_ARGUMENT(argument, invocation) {
+		/* The assembler searches these too, for .include and .incbin. */
+		if (argument->role == ROLE_PREPROCESS && g_str_has_prefix(argument->text, "-I")) {
+			g_autofree char *joined =
+				g_strconcat(argument->text, argument->value, NULL);
+
+			command_add(invocation, command, "-Xassembler");
+			command_add(invocation, command, joined);
+		}
+		/* -Werror=NAME also turns the warning on. */
 		if (argument->role == ROLE_FATAL && g_str_has_prefix(argument->text, "-Werror=")) {
 			g_autofree char *warning =
 				g_strconcat("-W", argument->text + strlen("-Werror="), NULL);

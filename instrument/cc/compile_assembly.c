@@ -9,6 +9,8 @@
 
 /* Otherwise clang joins increments of different counters into one, through a register. */
 #define CLANG_KEEP_APART " -mllvm -sink-common-insts=false"
+/* Otherwise GCC derives the numbers of static functions from the name of the scratch folder. */
+#define GCC_NUMBER_FUNCTIONS " --param=profile-func-internal-id=1"
 
 /* The split-off file would be named after our own step's output. */
 static void drop_split_dwarf(GPtrArray *command)
@@ -22,7 +24,7 @@ static int assemble(struct compilation *compilation, GString *annotated, GError 
 {
 	bool is_clang = compilation->invocation->is_clang;
 	g_autoptr(GPtrArray) command =
-		compile_generated(compilation, "assembler", is_clang ? "-fno-lto" : "-w -g0");
+		compile_generated(compilation, "assembler", is_clang ? "-fno-lto" : "-g0");
 	g_autoptr(GBytes) bytes = g_bytes_new_static(annotated->str, annotated->len);
 	g_auto(Job) job = { 0 };
 
@@ -41,6 +43,8 @@ static int assemble(struct compilation *compilation, GString *annotated, GError 
 		g_set_error(
 			why, G_FILE_ERROR, G_FILE_ERROR_INVAL,
 			"the assembler refused the annotated text, which --show-annotated prints");
+	else if (!is_clang) /* which has judged inline assembly already */
+		job_show_errors(&job);
 	return 0;
 }
 
@@ -100,20 +104,28 @@ static GString *adopt(struct compilation *compilation, const char *path, const c
 	return assembly_adopt(text->str, graph, mark, &compilation->unit, why);
 }
 
+static char *adopting_flags(const struct compilation *compilation)
+{
+	if (compilation->invocation->is_clang)
+		return g_strdup(GCOV_FLAGS CLANG_KEEP_APART);
+	if (invocation_find(compilation->invocation, "-frandom-seed*"))
+		return g_strdup(GCOV_FLAGS GCC_NUMBER_FUNCTIONS);
+	/* Without a seed, GCC stamps the object with the time. */
+	return g_strdup_printf(GCOV_FLAGS GCC_NUMBER_FUNCTIONS " -frandom-seed=%u",
+			       g_str_hash(compilation->unit.output));
+}
+
 int compile_with_adopted_counters(struct compilation *compilation, GError **why)
 {
 	const char *folder = scratch_folder(why);
 	/* The compilers name the notes after the output. */
 	g_autofree char *path = g_build_filename(folder, "unit.s", NULL);
 	g_autofree char *gcno_path = g_build_filename(folder, "unit.gcno", NULL);
+	g_autofree char *flags = adopting_flags(compilation);
 	g_autoptr(GString) adopted = NULL;
 	g_auto(Job) job = { 0 };
 
-	if (!folder ||
-	    !compile_to_assembly(compilation,
-				 compilation->invocation->is_clang ? GCOV_FLAGS CLANG_KEEP_APART :
-								     GCOV_FLAGS,
-				 path, &job))
+	if (!folder || !compile_to_assembly(compilation, flags, path, &job))
 		return job.status;
 	adopted = adopt(compilation, path, gcno_path, why);
 	return adopted ? assemble(compilation, adopted, why) : 0;

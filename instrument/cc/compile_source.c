@@ -7,7 +7,6 @@
 #include "instrument/cc/compile.h"
 #include "instrument/source/annotate.h"
 
-#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -94,8 +93,7 @@ static int show_messages(struct compilation *compilation, const struct job *anno
 	if (g_bytes_get_size(check->errors) == 0)
 		return 0;
 	if (!isatty(STDERR_FILENO)) {
-		fwrite(g_bytes_get_data(check->errors, NULL), 1, g_bytes_get_size(check->errors),
-		       stderr);
+		job_show_errors(check);
 		return 0;
 	}
 	/* Colours, links and widths depend on the terminal, so let the compiler see it. */

@@ -117,8 +117,9 @@ static enum language language_of(const struct invocation *invocation, const stru
 	if (matches(input->text, "*.[ci]") && !strstr(base_name(driver(invocation)), "++"))
 		return g_str_has_suffix(input->text, ".c") ? LANGUAGE_C : LANGUAGE_PREPROCESSED_C;
 	return matches(input->text,
-		       "*.[ciCmMfF] *.cc *.cp *.cpp *.CPP *.cxx *.c++ *.ii *.mm *.for *.FOR "
-		       "*.ftn *.fpp *.FPP *.[fF]9[05] *.[fF]0[38]") ?
+		       "*.[ciCmMfF] *.cc *.cp *.cpp *.CPP *.cxx *.c++ *.ii *.mm *.cppm *.ccm "
+		       "*.cxxm *.c++m *.iim *.pcm *.for *.FOR *.ftn *.FTN *.fpp *.FPP *.[fF]9[05] "
+		       "*.[fF]0[38]") ?
 		       LANGUAGE_OTHER :
 		       LANGUAGE_NONE;
 }
@@ -218,9 +219,11 @@ void invocation_init(struct invocation *invocation, char **words)
 	/* The last kind is a mistake, which the compiler will name. */
 	if ((!invocation->inputs &&
 	     !invocation_find(invocation, "-l* -Wl,*.[ao] -Wl,*.[ao],* -Wl,@*")) ||
-	    invocation_find(invocation, "-E --preprocess -M -MM "
-					"-fsyntax-only -### --help* --version -print-* --print-* "
-					"-dumpversion -dumpmachine -dumpspecs --analyze") ||
+	    invocation_find(invocation,
+			    "-E --preprocess -M -MM "
+			    "-fsyntax-only -### --help* --version -print-* --print-* "
+			    "-dumpversion -dumpmachine -dumpspecs --analyze --precompile "
+			    "-emit-ast") ||
 	    (invocation->stage != STAGE_LINK && invocation->output && invocation->sources > 1))
 		invocation->stage = STAGE_NO_CODE;
 	else

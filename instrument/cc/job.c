@@ -2,6 +2,7 @@
 #include "instrument/cc/job.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -82,6 +83,13 @@ void job_clear(struct job *job)
 	g_bytes_unref(job->output);
 	g_bytes_unref(job->errors);
 	*job = (struct job){ 0 };
+}
+
+void job_show_errors(const struct job *job)
+{
+	if (g_bytes_get_size(job->errors))
+		fwrite(g_bytes_get_data(job->errors, NULL), 1, g_bytes_get_size(job->errors),
+		       stderr);
 }
 
 char *job_text(GBytes *bytes)

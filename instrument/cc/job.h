@@ -24,6 +24,9 @@ void job_clear(struct job *job);
 typedef struct job Job;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Job, job_clear)
 
+/* Passes on the messages that were captured. */
+void job_show_errors(const struct job *job);
+
 /* What the command prints. Free with g_free. */
 char *job_answer(GPtrArray *command);
 

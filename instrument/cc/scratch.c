@@ -1,7 +1,9 @@
 /* A temporary folder that goes with the wrapper, even if a signal ends it. */
 #include "instrument/cc/scratch.h"
 
+#include <errno.h>
 #include <signal.h>
+#include <stdio.h>
 #include <unistd.h>
 
 static char *folder;
@@ -26,7 +28,16 @@ const char *scratch_folder(GError **error)
 {
 	if (!folder) {
 		defer_signals();
-		folder = g_dir_make_tmp("linecost.XXXXXX", error);
+		/* As GCC does, so that a build that works without us still does. */
+		folder = g_build_filename(
+			access(g_get_tmp_dir(), W_OK | X_OK) == 0 ? g_get_tmp_dir() : P_tmpdir,
+			"linecost.XXXXXX", NULL);
+		if (!g_mkdtemp(folder)) {
+			g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_FAILED,
+				    "cannot make %s: %s; set TMPDIR to a folder with room", folder,
+				    g_strerror(errno));
+			g_clear_pointer(&folder, g_free);
+		}
 	}
 	return folder;
 }

@@ -11,7 +11,7 @@
  * assembly, other files are named after that, or the user has own plans for the counters. */
 #define KEEP_GCOV                                                                       \
 	"-fprofile-* -ftest-coverage -emit-llvm -masm=intel -mcmodel=large -dumpbase* " \
-	"-dumpdir --precompile -fmodule-output*"
+	"-dumpdir -fmodule-output* -MJ* *-serialize-diagnostics"
 #define ALL_ROLES (~(enum role)ROLE_LANGUAGE)
 
 struct wrapping {
