@@ -142,3 +142,14 @@ poke() {
     STATUS=125 refused no/such/file "cannot write" run -o no/such/file ./prog
     [[ ! -e prog-main.gcda ]] # none of these started the program
 }
+
+@test "a library without runs points to its program, and a listing needs a real folder" {
+    echo 'int one(void) { return 1; }' >one.c
+    linecost cc gcc -shared -fPIC one.c -o libone.so
+    run -2 linecost ./libone.so
+    contains "$output" "name the program that loads it"
+    run -125 linecost run ./libone.so
+    contains "$output" "name the program that loads it"
+    run -2 linecost ./libone.so --format listing -o -
+    contains "$output" "name a folder"
+}

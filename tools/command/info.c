@@ -36,9 +36,9 @@ static void add_file(GString *out, const struct binary *binary, const struct ins
 
 	add_row(out, "file", "%s", binary->path);
 	add_row(out, "architecture", "x86-64 ELF %s",
-		found->is_library ? "shared library" :
-		binary->is_static ? "program, statically linked" :
-				    "program, dynamically linked");
+		binary_is_library(binary) ? "shared library" :
+		binary->is_static	  ? "program, statically linked" :
+					    "program, dynamically linked");
 	add_row(out, "build ID", "%s",
 		found->build_id ?: "none, so builds are told apart by size and time");
 	add_row(out, "debug info", "%s", debug[found->debug]);
@@ -126,7 +126,7 @@ static char *obstacle(const struct binary *binary, const struct inspection *foun
 					       needed->name);
 	if (found->notes_unreadable)
 		return g_strdup("Upgrade linecost, or build it again.");
-	if (found->is_library)
+	if (binary_is_library(binary))
 		return g_strdup("Use `linecost run` on a program that loads this library.");
 	if (binary->is_static && !binary->has_runtime && !found->gcda_files)
 		return g_strdup("Link it with -llinecost: the runtime cannot be preloaded into a "

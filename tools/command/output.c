@@ -114,7 +114,7 @@ bool output_check_format(const struct options *options, GError **error)
 
 	if (format && format->view != view_text && options->view.by != BY_LINE)
 		return fail(error, "--by shapes the text report only; leave it out, or --format");
-	if (format && !format->view && !options->output)
+	if (format && !format->view && (!options->output || strcmp(options->output, "-") == 0))
 		return fail(error,
 			    "the listing is one file for each source; name a folder with -o");
 	return format && spares_programs(options->output, error) &&

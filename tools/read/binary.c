@@ -234,6 +234,27 @@ GPtrArray *binary_gcda_paths(const struct binary *binary)
 	return paths;
 }
 
+uint64_t binary_dynamic_value(const struct binary *binary, int64_t tag)
+{
+	GElf_Shdr header;
+	Elf_Data *data = elf_getdata(binary_section(binary, ".dynamic", &header), NULL);
+	GElf_Dyn entry;
+
+	for (int i = 0; data && gelf_getdyn(data, i, &entry); i++)
+		if (entry.d_tag == tag)
+			return entry.d_un.d_val;
+	return 0;
+}
+
+bool binary_is_library(const struct binary *binary)
+{
+	GElf_Ehdr header;
+
+	return gelf_getehdr(binary->elf, &header) && header.e_type == ET_DYN &&
+	       !(binary_dynamic_value(binary, DT_FLAGS_1) & DF_1_PIE) &&
+	       (binary->is_static || binary_dynamic_value(binary, DT_SONAME));
+}
+
 GPtrArray *binary_libraries(const struct binary *binary)
 {
 	GPtrArray *names = g_ptr_array_new();

@@ -43,6 +43,11 @@ const uint8_t *binary_bytes_at(const struct binary *binary, uint64_t address, si
 /* The .gcda files that its gcov counters are written to. The strings are borrowed. */
 GPtrArray *binary_gcda_paths(const struct binary *binary);
 
+/* Of an entry in the dynamic section; 0 if there is none. */
+uint64_t binary_dynamic_value(const struct binary *binary, int64_t tag);
+
+bool binary_is_library(const struct binary *binary);
+
 /* The libraries that it names. The strings are borrowed. */
 GPtrArray *binary_libraries(const struct binary *binary);
 

@@ -16,30 +16,13 @@ static bool has_section(const struct binary *binary, const char *name)
 	return binary_section(binary, name, &header) != NULL;
 }
 
-/* Returns 0 if there is no such entry. */
-static uint64_t dynamic_value(const struct binary *binary, int64_t tag)
-{
-	GElf_Shdr header;
-	Elf_Data *data = elf_getdata(binary_section(binary, ".dynamic", &header), NULL);
-	GElf_Dyn entry;
-
-	for (int i = 0; data && gelf_getdyn(data, i, &entry); i++)
-		if (entry.d_tag == tag)
-			return entry.d_un.d_val;
-	return 0;
-}
-
 static void inspect_file(struct inspection *inspection, const struct binary *binary)
 {
 	struct debug *debug = debug_open(binary->path);
 	const void *id;
 	ssize_t id_bytes = dwelf_elf_gnu_build_id(binary->elf, &id);
 	GString *hex = g_string_new(NULL);
-	GElf_Ehdr header;
 
-	inspection->is_library = gelf_getehdr(binary->elf, &header) && header.e_type == ET_DYN &&
-				 !(dynamic_value(binary, DT_FLAGS_1) & DF_1_PIE) &&
-				 (binary->is_static || dynamic_value(binary, DT_SONAME));
 	inspection->has_symbols = has_section(binary, ".symtab");
 	for (ssize_t i = 0; i < id_bytes; i++)
 		g_string_append_printf(hex, "%02x", ((const uint8_t *)id)[i]);
@@ -92,7 +75,7 @@ static char *ask_loader(const struct binary *binary)
 {
 	char *arguments[] = { "ldd", binary->path, NULL }, *answer = NULL;
 
-	if (!dynamic_value(binary, DT_AUDIT) && !dynamic_value(binary, DT_DEPAUDIT))
+	if (!binary_dynamic_value(binary, DT_AUDIT) && !binary_dynamic_value(binary, DT_DEPAUDIT))
 		g_spawn_sync(NULL, arguments, NULL,
 			     G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &answer,
 			     NULL, NULL, NULL);

@@ -12,7 +12,7 @@ struct needed {
 };
 
 struct inspection {
-	bool is_library, has_symbols;
+	bool has_symbols;
 	char *build_id; /* in hex, or NULL */
 	enum debug_place debug;
 	unsigned gcov_units, adopted_units, source_units, instruction_units;

@@ -97,6 +97,11 @@ static bool refuse_no_runs(const char *path, const struct binary *program, unsig
 {
 	g_autoptr(GPtrArray) gcda_paths = binary_gcda_paths(program);
 
+	if (binary_is_library(program))
+		return fail(error,
+			    "%s is a library, and has no runs of its own; name the program that "
+			    "loads it",
+			    path);
 	if (other_runs)
 		return fail(
 			error,
@@ -157,11 +162,12 @@ static bool fill(struct reading *reading, const char *path, const struct single_
 	if (!read_modules(reading, run, error))
 		return false;
 	if (!header && !main->has_counts)
-		return run ? fail(error,
-				  "%s recorded nothing: the runtime cannot be preloaded into a "
-				  "static or set-id program; link it with -llinecost",
-				  path) :
-			     refuse_no_runs(path, main->binary, other_runs, error);
+		return run && !binary_is_library(main->binary) ?
+			       fail(error,
+				    "%s recorded nothing: the runtime cannot be preloaded into a "
+				    "static or set-id program; link it with -llinecost",
+				    path) :
+			       refuse_no_runs(path, main->binary, other_runs, error);
 	if (header || run)
 		profile->runs = run ? 1 : MAX(header->runs, 1);
 	/* With --wall, the kernel's figure includes our own watching. */
