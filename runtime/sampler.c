@@ -180,8 +180,8 @@ static void weigh_tick(struct thread *thread, uint64_t weight_ns[2])
 	uint64_t exact_ns = sampler_cover(sampler, 0);
 
 	/* On a busy machine a thread's turns can fall between ticks, which then miss most of its
-	 * time. */
-	if (all_ns && sampler->sampled_ns && !sampler->perf_page) {
+	 * time. A first tick weighs no less than itself, for the short threads that none hits. */
+	if (all_ns && (sampler->sampled_ns || exact_ns > all_ns) && !sampler->perf_page) {
 		user_ns = (uint64_t)((double)exact_ns * (double)user_ns / (double)all_ns);
 		all_ns = exact_ns;
 	}
@@ -365,12 +365,16 @@ void sampler_start(struct sampler *sampler)
 void sampler_stop(struct sampler *sampler)
 {
 	uint64_t mask = sys_block_signals(), bit = SIGNAL_BIT(SAMPLE_SIGNAL);
+	uint64_t since_tick_ns = sampler_cover(sampler, 0);
 
+	/* Reports share covered time among the samples, but none stands for a long stretch that
+	 * ticks missed. */
+	if (sampler->active && !sampler->perf_page && since_tick_ns >= PERF_AFTER_NS)
+		add(&recording.header->covered_ns, -since_tick_ns);
 	if (sampler->active)
 		sys(timer_delete, sampler->timer);
 	sampler->active = false;
 	stop_perf(sampler);
-	sampler_cover(sampler, 0);
 	/* Samples held back by a raw mask would otherwise kill the next program after an exec. */
 	while (mask & bit &&
 	       sys(rt_sigtimedwait, &bit, 0, &(struct timespec){ 0 }, sizeof(bit)) > 0)

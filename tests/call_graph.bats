@@ -146,6 +146,20 @@ share() {
     near "$(share ' libspin.so +spin_in_library ')" 48
 }
 
+@test "on a busy machine no thread is given the time of one that ticks missed" {
+    local from=$TESTS/call_graph
+    gcc -g -DTURNS_PER_LOOK=200000 -Dspin_in_library=spin "$from/workers.c" "$from/spin.c" -o workers
+    for _ in $(seq "$(nproc)"); do
+        timeout 60 sh -c 'until [ -e finished ]; do :; done' 3>&- &
+    done
+    for _ in 1 2 3 4 5 6; do
+        linecost run --by thread ./workers
+    done 2>rows
+    touch finished
+    grep -q ' heavy .tid' rows
+    same "$(awk '/ heavy .tid/ && $2 > 322 || / child .tid/ && $2 > 218' rows)" ""
+}
+
 @test "show lists a function's callers and callees by line" {
     run -0 linecost show "$SHAPES" work
     near "$(share ' 1 +once +.*shapes.c:25$')" 50
