@@ -73,13 +73,13 @@ def doors(name, folder):
 
     return [
         ("default report", report, "gcov", ["gcov", "-t", *data]),
-        ("default report", report, "perf report --sort srcline",
-         slow and sample_with_perf(name, folder) and ["perf", "report", "--stdio", "--sort", "srcline"]),
+        *([("default report", report, "perf report --sort srcline", ["perf", "report", "--stdio", "--sort", "srcline"])]
+          if slow and sample_with_perf(name, folder) else []),
         ("json", export("json"), "gcov -j", ["gcov", "-j", *data]),
         ("listing", export("listing"), "gcov", ["gcov", "-p", *data]),
         ("lcov", export("lcov"), "lcov -c",
          slow and ["lcov", "-q", "--rc", "lcov_branch_coverage=1", "-c", "-d", ".", "-o", "peer.info"]),
-        ("cobertura", export("cobertura"), "gcovr -x", slow and ["gcovr", "-r", "/", "-x", "peer.xml", "."]),
+        ("cobertura", export("cobertura"), "gcovr -x", slow and ["gcovr", "--filter", ".*", "-x", "peer.xml", "."]),
         ("html", export("html"), "genhtml alone", slow and ["genhtml", "-q", "peer.info", "-o", "genhtml"]),
         *((format_name, export(format_name), None, None) for format_name in ("gprof", "callgrind", "folded")),
         ("show", ["show", "./prog", "main"], None, None),
