@@ -89,8 +89,8 @@ static uint32_t shape_of_range(const struct fingerprint *prints, const uint32_t 
 void fingerprints_take(struct file *file)
 {
 	uint32_t count = source_line_count(file->source);
-	struct fingerprint *prints = g_new(struct fingerprint, count);
-	g_autofree uint32_t *shifts = g_new(uint32_t, count);
+	struct fingerprint *prints = g_new0(struct fingerprint, count);
+	g_autofree uint32_t *shifts = g_new0(uint32_t, count);
 	bool in_comment = false;
 
 	for (uint32_t i = 0; i < count; i++)
