@@ -378,6 +378,7 @@ repository() {
 }
 
 @test "the sample workflow is clean under actionlint" {
-    command -v actionlint || skip "no actionlint"
+    PATH=$PATH:$TESTS/../build/actionlint/bin
+    command -v actionlint || skip "no actionlint: make deps installs it where there is micromamba"
     actionlint "$TESTS/../samples/ci/github.yml"
 }
