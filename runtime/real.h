@@ -13,19 +13,20 @@
 #define WRAPPER EXPORT __attribute__((weak))
 
 /* Each with its name in a static glibc. */
-#define REAL_FUNCTIONS(X)                   \
-	X(pthread_create, __pthread_create) \
-	X(pthread_cancel, __pthread_cancel) \
-	X(thrd_create, __thrd_create)       \
-	X(sigaction, __sigaction)           \
-	X(signal, __bsd_signal)             \
-	X(execve, __execve)                 \
-	X(execvpe, __execvpe)               \
-	X(setuid, __setuid)                 \
-	X(setgid, __setgid)                 \
-	X(setreuid, __setreuid)             \
-	X(setregid, __setregid)             \
-	X(setresuid, __setresuid)           \
+#define REAL_FUNCTIONS(X)                                 \
+	X(pthread_create, __pthread_create)               \
+	X(pthread_cancel, __pthread_cancel)               \
+	X(pthread_setcanceltype, __pthread_setcanceltype) \
+	X(thrd_create, __thrd_create)                     \
+	X(sigaction, __sigaction)                         \
+	X(signal, __bsd_signal)                           \
+	X(execve, __execve)                               \
+	X(execvpe, __execvpe)                             \
+	X(setuid, __setuid)                               \
+	X(setgid, __setgid)                               \
+	X(setreuid, __setreuid)                           \
+	X(setregid, __setregid)                           \
+	X(setresuid, __setresuid)                         \
 	X(setresgid, __setresgid)
 
 enum real_function {

@@ -9,7 +9,6 @@
 
 #include <fcntl.h>
 #include <linux/perf_event.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -250,28 +249,12 @@ static void take_sample(void *signal_info, void *context)
 			recording_check_room();
 }
 
-/* Signal-safe. Deferred cancellation is signalled only inside libc, at a call that the counters
- * allow for; asynchronous cancellation can strike anywhere. */
-static void note_cancellation(void *thread, void *context)
-{
-	struct module_cache *cache = &((struct thread *)thread)->unwinder.modules;
-	const struct module *libc = module_find(cache, (uintptr_t)cancel_handler);
-	struct cpu_registers registers;
-
-	cpu_registers_from_context(&registers, context);
-	if (libc && (registers.value[CPU_PC] < libc->start || registers.value[CPU_PC] >= libc->end))
-		arena_flag(&recording, RECORDING_HANDLER_LEFT);
-}
-
 /* Signal-safe. The program's alternate stack, on which this may run, can be small. */
 static void on_sample_signal(int number, siginfo_t *info, void *context)
 {
 	struct thread *thread = thread_self();
 
 	if (info->si_code == SI_TKILL && cancel_handler) {
-		if (thread)
-			cpu_call_on_stack(thread, context, note_cancellation,
-					  thread->work_stack + sizeof(thread->work_stack));
 		/* Cancellation does not return, and its clean-up handlers expect the old mask. */
 		sys_restore_signals(*(const uint64_t *)&((ucontext_t *)context)->uc_sigmask);
 		cancel_handler(number, info, context);
@@ -296,7 +279,7 @@ static void find_restorer(void)
 }
 
 /* glibc's sigaction refuses this signal, so ask the kernel. */
-static void install_handler(void)
+void sampler_install_handler(void)
 {
 	struct kernel_sigaction before = { 0 };
 	struct kernel_sigaction action = { on_sample_signal,
@@ -310,16 +293,6 @@ static void install_handler(void)
 	if (before.flags & SA_SIGINFO && (uintptr_t)before.handler > (uintptr_t)SIG_IGN)
 		cancel_handler = before.handler;
 	sys(rt_sigaction, SAMPLE_SIGNAL, &action, 0, sizeof(action.mask));
-}
-
-/* The first call installs glibc's handler, which ignores signals that are not its own. */
-WRAPPER int pthread_cancel(pthread_t id)
-{
-	int error = REAL(pthread_cancel)(id);
-
-	if (process_is_recorded())
-		install_handler();
-	return error;
 }
 
 void sampler_setup(void)
@@ -339,7 +312,7 @@ void sampler_setup(void)
 	if (period_ns)
 		arena_flag(&recording, RECORDING_SAMPLED);
 	find_restorer();
-	install_handler();
+	sampler_install_handler();
 	sys(rt_sigprocmask, SIG_UNBLOCK, &bit, 0, sizeof(bit));
 }
 

@@ -32,6 +32,10 @@ struct sampler {
 /* Reads LINECOST_HZ and installs the handler. */
 void sampler_setup(void);
 
+/* Signal-safe. Puts the handler back in front of glibc's, which the first pthread_cancel installs
+ * and which ignores samples. */
+void sampler_install_handler(void);
+
 /* Signal-safe. Each acts on the calling thread. */
 void sampler_start(struct sampler *sampler);
 void sampler_stop(struct sampler *sampler);

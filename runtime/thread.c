@@ -9,7 +9,6 @@
 #include "sys.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <sys/mman.h>
 #include <threads.h>
 
@@ -87,6 +86,8 @@ static uint64_t main_cpu_ns(void)
 static void enter(struct thread *thread)
 {
 	thread->tid = (int)sys(gettid);
+	thread->id = pthread_self();
+	thread->cancelled = thread->cancels_anywhere = false;
 	sys(sigaltstack, 0, &thread->program_stack);
 	if (thread->program_stack.ss_flags & SS_DISABLE)
 		use_own_stack(thread);
@@ -112,6 +113,11 @@ static void leave(void *value)
 	sampler_stop(&thread->sampler);
 	sampler_leave_debt(thread);
 	thread_note_overlap(thread);
+	/* Deferred cancellation acts inside a call, which the counters allow for. */
+	if (load(&thread->cancelled) && thread->cancels_anywhere) {
+		arena_flag(&recording, RECORDING_HANDLER_LEFT);
+		sampler_install_handler(); /* if it cancelled itself, that call never returned */
+	}
 	if (thread->tid == main_tid) { /* it lingers as a zombie, and would block the queue */
 		store(&thread->running, false);
 		return;
@@ -211,6 +217,28 @@ WRAPPER int thrd_create(thrd_t *id, thrd_start_t start, void *argument)
 		return REAL(thrd_create)(id, start, argument);
 	return settle(thread,
 		      REAL(thrd_create)(id, (thrd_start_t)(void (*)(void))run_thread, thread));
+}
+
+WRAPPER int pthread_setcanceltype(int type, int *old)
+{
+	int error = REAL(pthread_setcanceltype)(type, old);
+
+	if (!error && self)
+		self->cancels_anywhere = type == PTHREAD_CANCEL_ASYNCHRONOUS;
+	return error;
+}
+
+WRAPPER int pthread_cancel(pthread_t id)
+{
+	int error;
+
+	for (struct thread *thread = load(&threads); thread; thread = thread->next)
+		if (load(&thread->running) && thread->id == id)
+			store(&thread->cancelled, true);
+	error = REAL(pthread_cancel)(id);
+	if (process_is_recorded())
+		sampler_install_handler();
+	return error;
 }
 
 static bool is_usable(const stack_t *stack)

@@ -5,13 +5,16 @@
 #include "unwind.h"
 #include "waits.h"
 
+#include <pthread.h>
 #include <signal.h>
 
 struct thread {
 	struct thread *next;	   /* among all */
 	struct thread *next_ended; /* among those that wait to be reused */
 	bool running;
+	bool cancelled, cancels_anywhere; /* the latter by PTHREAD_CANCEL_ASYNCHRONOUS */
 	int tid;
+	pthread_t id;
 	void *(*start)(void *);
 	void *argument;
 	uint64_t main_cpu_at_start_ns;

@@ -112,9 +112,21 @@ on_small_disk() {
 
 @test "asynchronous cancellation makes the report approximate" {
     build_scenes
+    for _ in {1..20}; do # the thread can be gone before pthread_cancel returns, or after
+        linecost reset ./prog
+        ./prog cancel_midway
+        same "$(verdict)" "1 1000 true"
+    done
+    contains "$(warnings)" "cancelled"
+    gcc -g "${GCOV_FLAGS[@]}" -static -pthread -o prog "$SCENES" "-L$LINECOST_PREFIX/lib" -llinecost
     ./prog cancel_midway
     same "$(verdict)" "1 1000 true"
-    contains "$(warnings)" "cancelled"
+}
+
+@test "sampling goes on after a thread has cancelled itself" {
+    build_scenes
+    ./prog cancel_self
+    burn_is_hottest
 }
 
 @test "a jump out of the handler of a harmless signal makes the report approximate" {

@@ -105,6 +105,22 @@ static void cancel_midway(void)
 	assert(pthread_cancel(thread) == 0 && pthread_join(thread, NULL) == 0);
 }
 
+static void *cancel_own(void *unused)
+{
+	pthread_setcanceltype(PTHREAD_CANCEL_ASYNCHRONOUS, NULL);
+	pthread_cancel(pthread_self());
+	return unused;
+}
+
+static void cancel_self(void)
+{
+	pthread_t thread;
+
+	assert(pthread_create(&thread, NULL, cancel_own, NULL) == 0);
+	assert(pthread_join(thread, NULL) == 0);
+	burn(NULL);
+}
+
 static void drop_rights(void)
 {
 	assert(chdir("/") == 0 && setgroups(0, NULL) == 0);
@@ -233,10 +249,10 @@ static const struct {
 	const char *name;
 	void (*act)(void);
 } scenes[] = {
-	SCENE(end),	      SCENE(work),	  SCENE(threads),   SCENE(serve),
-	SCENE(crash),	      SCENE(overrun),	  SCENE(bare_exit), SCENE(bare_fork),
-	SCENE(cancel_midway), SCENE(drop_rights), SCENE(family),    SCENE(read_back),
-	SCENE(watch_crash),   SCENE(grow),	  SCENE(deep),
+	SCENE(end),	      SCENE(work),	  SCENE(threads),     SCENE(serve),
+	SCENE(crash),	      SCENE(overrun),	  SCENE(bare_exit),   SCENE(bare_fork),
+	SCENE(cancel_midway), SCENE(cancel_self), SCENE(drop_rights), SCENE(family),
+	SCENE(read_back),     SCENE(watch_crash), SCENE(grow),	      SCENE(deep),
 };
 
 int main(int argc, char **argv)
