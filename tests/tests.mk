@@ -37,7 +37,8 @@ lint-scripts: | $(AFTER_DEPS)
 	shellcheck -e SC2086 $(filter tests/cases/%.sh,$(SHELL_SCRIPTS))
 	pyflakes3 $(PYTHON_SCRIPTS)
 	@# A Node.js other than Debian's does not look where Debian keeps eslint's modules.
-	NODE_PATH=/usr/share/nodejs eslint tools/view/html
+	@# The default format needs a package that Debian only recommends.
+	NODE_PATH=/usr/share/nodejs eslint --format unix tools/view/html
 
 $(BUILD)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(FORMATTED)) | $(GENERATED)
 	@echo clang-tidy $<
