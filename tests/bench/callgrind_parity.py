@@ -9,8 +9,8 @@ sys.path.append(str(TESTS))
 from callgrind_compare import CALLGRIND, compare  # noqa: E402
 
 os.environ["LINECOST_HZ"] = "0"
-# Lua seeds its hashes and its sort from addresses and clocks. Valgrind 3.19 cannot read all of DWARF 5.
-CFLAGS = "-O2 -gdwarf-4 -Dluai_makeseed(L)=0 -Dl_randomizePivot()=0"
+# Lua's hashes, sort and string cache depend on addresses and clocks. Valgrind 3.19 cannot read all of DWARF 5.
+CFLAGS = "-O2 -gdwarf-4 -Dluai_makeseed(L)=0 -Dl_randomizePivot()=0 -DSTRCACHE_N=1 -DSTRCACHE_M=2"
 # Smaller inputs, and one thread, whose work does not depend on the scheduler.
 TEXT = source("sqlite3") / "src/btree.c"
 ARGUMENTS = {"sqlite": ["--memdb", "--size", "2"], "zlib": ["-9", "-c", TEXT],
