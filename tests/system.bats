@@ -162,6 +162,13 @@ splits_rightly() {
     contains "$output" "Lost "
 }
 
+@test "a sleeping machine is idle, not short of samples" {
+    needs_machine
+    (($(</proc/sys/kernel/perf_event_max_sample_rate) >= 60000)) || skip "the kernel's limit is low"
+    linecost system -f json -o p.json -- sleep 5
+    same "$(jq -c '[.system.idle_ns > 0, any(.warnings[]; contains("held samples back"))]' p.json)" "[true,false]"
+}
+
 @test "a program replaced inside the window lends no names to the old one" {
     needs_machine
     run -0 linecost system --process "$name" --by function -- \

@@ -295,7 +295,7 @@ static void hand_on(struct events *events, const struct record *record)
 		events->lost += record->lost.count;
 		return;
 	default:
-		events->throttled |= record->header.type == PERF_RECORD_THROTTLE;
+		events->throttles += record->header.type == PERF_RECORD_THROTTLE;
 		return;
 	}
 	events->handler(events->data, &event);

@@ -37,10 +37,10 @@ typedef void event_handler(void *data, const struct event *event);
 
 struct events {
 	uint64_t period_ns;
-	GArray *cpus;	/* their numbers */
-	bool user_only; /* the kernel refused samples of itself */
-	bool throttled;
-	uint64_t lost; /* records; whole after events_stop */
+	GArray *cpus;	    /* their numbers */
+	bool user_only;	    /* the kernel refused samples of itself */
+	uint64_t throttles; /* times that the kernel stopped a clock until its next tick */
+	uint64_t lost;	    /* records; whole after events_stop */
 
 	GArray *rings, *clocks;
 	GPtrArray *pending;

@@ -186,6 +186,17 @@ static void warn_of_rights(struct profile *profile, const struct window *window)
 			     window->refused, window->refused == 1 ? "" : "es");
 }
 
+/* The kernel limits the samples between two ticks. A sleeping CPU has no ticks, so it meets that
+ * limit now and then at any rate, and each time at most one tick of work goes unseen. */
+static bool was_throttled(const struct window *window, const struct system *system)
+{
+	struct timespec tick;
+
+	clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+	return (double)window->events.throttles * (double)tick.tv_nsec >
+	       (system->narrowed ? 0 : NOTABLE * (double)system->window_ns * system->cpus);
+}
+
 static void warn_of_gaps(struct profile *profile, const struct converting *converting)
 {
 	const struct window *window = converting->window;
@@ -202,7 +213,7 @@ static void warn_of_gaps(struct profile *profile, const struct converting *conve
 			     "they were read: times are too low, and names may be wrong. Set a "
 			     "lower LINECOST_HZ.",
 			     figure_exact(window->events.lost).text);
-	if (window->events.throttled)
+	if (was_throttled(window, &profile->system))
 		profile_warn(profile, "The kernel held samples back, so times are too low. Set "
 				      "LINECOST_HZ below kernel.perf_event_max_sample_rate.");
 	if ((double)window->stolen_ns > NOTABLE * capacity_ns && window->stolen_ns > 50000000)
@@ -243,7 +254,7 @@ static void add_summary(struct profile *profile, const struct window *window, ui
 	/* A sleeping CPU may take no samples, so idle time is what is left, if nothing is missing.
 	 */
 	capacity_ns = system->window_ns * system->cpus;
-	if (!system->narrowed && !window->events.lost && !window->events.throttled)
+	if (!system->narrowed && !window->events.lost && !was_throttled(window, system))
 		system->idle_ns = capacity_ns - MIN(profile->totals.cpu_ns, capacity_ns);
 }
 
