@@ -12,6 +12,12 @@ enum system_part { PART_KERNEL, PART_USER, PART_SHARED, PART_OTHER, PART_COUNT }
 void system_set_part(struct tally *tally, enum system_part part);
 enum system_part system_part_of(const struct tally *tally);
 
+/* The time of all CPUs over the window. */
+static inline double system_capacity_ns(const struct system *system)
+{
+	return (double)system->window_ns * (double)system->cpus;
+}
+
 const char *system_detail_name(enum system_detail detail);
 
 /* Returns false if there is none of that name. */

@@ -194,14 +194,14 @@ static bool was_throttled(const struct window *window, const struct system *syst
 
 	clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
 	return (double)window->events.throttles * (double)tick.tv_nsec >
-	       (system->narrowed ? 0 : NOTABLE * (double)system->window_ns * system->cpus);
+	       (system->narrowed ? 0 : NOTABLE * system_capacity_ns(system));
 }
 
 static void warn_of_gaps(struct profile *profile, const struct converting *converting)
 {
 	const struct window *window = converting->window;
 	g_autofree char *gone = g_strjoinv(", ", (char **)converting->gone);
-	double capacity_ns = (double)profile->system.window_ns * (double)profile->system.cpus;
+	double capacity_ns = system_capacity_ns(&profile->system);
 
 	for (unsigned i = 0; window->options->names && window->options->names[i]; i++)
 		if (!window->tasks.names_seen[i])
@@ -253,7 +253,7 @@ static void add_summary(struct profile *profile, const struct window *window, ui
 	system->has_interrupts = system->has_kernel && window->kernel.symbols->len;
 	/* A sleeping CPU may take no samples, so idle time is what is left, if nothing is missing.
 	 */
-	capacity_ns = system->window_ns * system->cpus;
+	capacity_ns = (uint64_t)system_capacity_ns(system);
 	if (!system->narrowed && !window->events.lost && !was_throttled(window, system))
 		system->idle_ns = capacity_ns - MIN(profile->totals.cpu_ns, capacity_ns);
 }

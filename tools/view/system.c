@@ -240,7 +240,7 @@ static void print_heading(GString *out, const struct sheet *sheet, const struct 
 	const struct profile *profile = sheet->profile;
 	const struct system *system = &profile->system;
 	uint64_t samples = known_or_zero(profile->totals.samples);
-	double capacity_ns = (double)system->window_ns * (double)system->cpus;
+	double capacity_ns = system_capacity_ns(system);
 
 	paragraph(out, sheet->options, STYLE_BOLD,
 		  "%s: %s on %s CPU%s, %s %s (%s of the machine), %s sample%s, %s lost",
@@ -289,9 +289,7 @@ void view_system(GString *out, struct profile *profile, const struct view_option
 
 	EACH(row, row, processes)
 		row_add(&busy, row);
-	sheet.whole_ns = system->narrowed ?
-				 busy.ns :
-				 MAX(busy.ns, (double)system->window_ns * (double)system->cpus);
+	sheet.whole_ns = system->narrowed ? busy.ns : MAX(busy.ns, system_capacity_ns(system));
 	print_heading(out, &sheet, &busy);
 	if (processes->len || !system->narrowed)
 		print_table(out, sheet, processes, DETAIL_PROCESS);
