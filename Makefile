@@ -18,7 +18,7 @@ BRIEF = $(if $(V),,@$(if $(findstring s,$(firstword -$(MAKEFLAGS))),,echo "  CC 
 
 PACKAGES = glib-2.0 libdw libelf json-c
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat-security -Wundef
-BASE_FLAGS = -std=gnu11 -D_GNU_SOURCE -I. $(WARNINGS)
+BASE_FLAGS = -std=gnu23 -D_GNU_SOURCE -I. $(WARNINGS)
 # Expanded late, so that `make deps` can install the packages first.
 TOOL_CPPFLAGS = -I$(BUILD)/generated -DLINECOST_VERSION='"$(VERSION)"' -DLINECOST_CLANG_WRAP='"$(CLANG_WRAP)"' \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES)))
@@ -62,9 +62,6 @@ $(BUILD)/generated/syscall_names.h: Makefile | $(AFTER_DEPS)
 	@mkdir -p $(@D)
 	$(CC) -E -dM -include asm/unistd.h -x c /dev/null | \
 		sed -n 's/^#define __NR_\([a-z0-9_]*\) \([0-9]*\)$$/[\2] = "\1",/p' >$@
-
-# It embeds these, which the compiler does not report.
-$(BUILD)/host/tools/view/html_page.o: $(wildcard tools/view/html/*)
 
 $(BUILD)/bin/linecost: $(TOOL_OBJECTS)
 	@mkdir -p $(@D)

@@ -41,7 +41,7 @@ void callers_cut_recursion(GPtrArray *functions)
 			struct called *callee = path->pdata[path->len - 1], *caller;
 
 			if (!callee->callers || !callee->summed) {
-				g_clear_slist(&callee->callers, NULL);
+				g_clear_slist(&callee->callers, nullptr);
 				callee->on_path = false;
 				array_pop(path);
 				continue;
@@ -84,7 +84,7 @@ bool libc_only_computes(const char *name)
 					  "llround";
 	g_autofree char *stem = g_str_has_suffix(name, "f") || g_str_has_suffix(name, "l") ?
 					g_strndup(name, strlen(name) - 1) :
-					NULL;
+					nullptr;
 
 	return word_is_among(name, others) || word_is_among(name, mathematics) ||
 	       (stem && word_is_among(stem, mathematics));

@@ -36,7 +36,7 @@ uint32_t graph_file(struct graph *graph, const char *path)
 	void *number;
 	char *copy;
 
-	if (g_hash_table_lookup_extended(graph->file_numbers, path, NULL, &number))
+	if (g_hash_table_lookup_extended(graph->file_numbers, path, nullptr, &number))
 		return GPOINTER_TO_UINT(number);
 	copy = g_string_chunk_insert(graph->strings, path);
 	g_hash_table_insert(graph->file_numbers, copy, GUINT_TO_POINTER(graph->files->len));
@@ -67,7 +67,7 @@ void graph_exits_init(struct graph_exits *exits, const struct graph *graph)
 	uint32_t *first = g_new0(uint32_t, (size_t)graph->blocks + 2);
 
 	exits->first = first;
-	exits->numbers = g_new(uint32_t, (size_t)graph->arcs->len + 1); /* never NULL */
+	exits->numbers = g_new(uint32_t, (size_t)graph->arcs->len + 1); /* never null */
 	for (uint32_t i = 0; i < graph->arcs->len; i++)
 		first[graph_arc(graph, i)->from + 2]++;
 	for (uint32_t block = 0; block < graph->blocks; block++)

@@ -6,10 +6,9 @@
 #pragma once
 
 #include <glib.h>
-#include <stdbool.h>
 #include <stdint.h>
 
-#define GRAPH_NONE UINT32_MAX
+constexpr uint32_t GRAPH_NONE = UINT32_MAX;
 
 /* A function's first two blocks. Flow is conserved at every block but these. */
 enum { BLOCK_ENTRY, BLOCK_EXIT };
@@ -68,7 +67,7 @@ struct graph {
 	GStringChunk *strings;
 	GPtrArray *files; /* paths as the compiler had them */
 	GHashTable *file_numbers;
-	const char *directory; /* that relative paths start from, or NULL */
+	const char *directory; /* that relative paths start from, or null */
 	GArray *functions, *arcs, *places, *calls, *spans;
 	GPtrArray *uncounted; /* says what code was left without counters */
 	uint32_t lacks_runs;  /* 1 if its blocks are an optimiser's, and tell nothing of lines' runs

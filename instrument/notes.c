@@ -14,7 +14,7 @@ struct header {
 };
 
 struct stream {
-	GString *out; /* NULL when reading */
+	GString *out; /* null when reading */
 	const struct unit_settings *settings;
 	const uint8_t *at, *end;
 	bool damaged;
@@ -92,14 +92,14 @@ static void string(struct stream *stream, const char **text)
 /* As in debug information, the last -ffile-prefix-map that fits applies. */
 static void path(struct stream *stream, const char **text)
 {
-	const GPtrArray *maps = stream->out ? stream->settings->prefix_maps : NULL;
+	const GPtrArray *maps = stream->out ? stream->settings->prefix_maps : nullptr;
 
 	for (unsigned i = maps ? maps->len : 0; i--;) {
 		const char *map = maps->pdata[i], *equals = strrchr(map, '=');
 
 		if (equals && strncmp(*text, map, (size_t)(equals - map)) == 0) {
 			g_autofree char *mapped =
-				g_strconcat(equals + 1, *text + (equals - map), NULL);
+				g_strconcat(equals + 1, *text + (equals - map), nullptr);
 
 			string(stream, &(const char *){ mapped });
 			return;
@@ -207,7 +207,7 @@ static void transfer_spans(struct stream *stream, struct graph *graph)
 
 static void transfer(struct stream *stream, struct graph *graph)
 {
-	struct graph_place last = { 0 };
+	struct graph_place last = {};
 
 	stream->graph = graph;
 	below(stream, &graph->origin, GRAPH_FROM_CLANG + 1);
@@ -236,7 +236,7 @@ static void transfer(struct stream *stream, struct graph *graph)
 char *notes_counters_symbol(const struct unit_settings *settings, const char *text,
 			    size_t size_bytes)
 {
-	g_autoptr(GChecksum) sum = NULL;
+	g_autoptr(GChecksum) sum = nullptr;
 
 	if (!settings->for_lto)
 		return g_strdup("linecost.counters");
@@ -270,7 +270,7 @@ static void write_bytes(GString *out, const GString *bytes)
 void notes_write(GString *out, const struct graph *graph, const struct unit_settings *settings,
 		 const char *symbol)
 {
-	g_autoptr(GString) bytes = g_string_new(NULL);
+	g_autoptr(GString) bytes = g_string_new(nullptr);
 	/* Under LTO the counters may follow the stub's, so they must end on a page themselves. */
 	int alignment = settings->for_lto ? 4096 : 8;
 
@@ -295,7 +295,7 @@ void notes_write(GString *out, const struct graph *graph, const struct unit_sett
 enum notes_result notes_read(const char *section, size_t size_bytes, size_t *offset,
 			     struct graph **graph, int64_t *counters_offset)
 {
-	struct stream stream = { 0 };
+	struct stream stream = {};
 	struct header header;
 
 	if (*offset == size_bytes)
@@ -347,7 +347,7 @@ void notes_read_addresses(const char *section, size_t size_bytes,
 					uint64_t address),
 			  void *data)
 {
-	const char *end = section ? section + size_bytes : NULL;
+	const char *end = section ? section + size_bytes : nullptr;
 	struct {
 		uint32_t version, count;
 		uint64_t counters;

@@ -9,7 +9,7 @@
 
 #include <math.h>
 
-#define COST_UNCOUNTABLE INFINITY
+constexpr float COST_UNCOUNTABLE = INFINITY;
 
 struct arc_hint {
 	float odds; /* against the other arcs out of its block */

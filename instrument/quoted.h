@@ -9,7 +9,7 @@
 static inline char *quoted_unescape(const char *inner)
 {
 	size_t length = strlen(inner), backslashes = 0;
-	g_autofree char *whole = NULL;
+	g_autofree char *whole = nullptr;
 
 	while (backslashes < length && inner[length - 1 - backslashes] == '\\')
 		backslashes++;

@@ -40,7 +40,7 @@ void *arena_at(const struct arena *arena, uint32_t ref, size_t size_bytes)
 	size_t offset = (size_t)ref * RECORDING_REF_UNIT, used = arena_used_bytes(arena);
 
 	if (offset < sizeof(*arena->header) || offset > used || size_bytes > used - offset)
-		return NULL;
+		return nullptr;
 	return (char *)arena->header + offset;
 }
 
@@ -77,7 +77,7 @@ void *arena_alloc(const struct arena *arena, size_t size_bytes, size_t alignment
 			/* A sample that races with the end of the process is late, and no loss. */
 			if (!is_sealed(arena))
 				arena_flag(arena, RECORDING_FULL);
-			return NULL;
+			return nullptr;
 		}
 	} while (!swap_if(&arena->header->extent, &extent,
 			  (extent >> 32) << 32 | end / RECORDING_REF_UNIT));
@@ -114,7 +114,7 @@ void *arena_next(const struct arena *arena, struct arena_cursor *cursor,
 		    arena_at(arena, ref, record->size_bytes))
 			return record;
 	}
-	return NULL;
+	return nullptr;
 }
 
 static size_t node_bytes(uint64_t key)
@@ -134,17 +134,17 @@ static struct recording_node *find_sibling(const struct arena *arena, uint32_t r
 			return arena_at(arena, ref, node_bytes(key));
 		ref = node->sibling;
 	}
-	return NULL;
+	return nullptr;
 }
 
 struct recording_node *arena_child(const struct arena *arena, struct recording_node *parent,
 				   uint64_t key)
 {
-	struct recording_node *fresh = NULL;
+	struct recording_node *fresh = nullptr;
 	uint32_t first;
 
 	if (!parent)
-		return NULL;
+		return nullptr;
 	first = load(&parent->child);
 	do {
 		struct recording_node *found = find_sibling(arena, first, key);
@@ -154,7 +154,7 @@ struct recording_node *arena_child(const struct arena *arena, struct recording_n
 		if (!fresh)
 			fresh = arena_alloc(arena, node_bytes(key), RECORDING_REF_UNIT);
 		if (!fresh)
-			return NULL;
+			return nullptr;
 		fresh->key = key;
 		fresh->sibling = first;
 	} while (!swap_if(&parent->child, &first, arena_ref(arena, fresh)));
@@ -175,7 +175,7 @@ bool arena_tally(const struct arena *arena, struct recording_node *node, uint64_
 
 uint32_t arena_module(const struct arena *arena, const struct recording_id *id, const char *path)
 {
-	struct arena_cursor cursor = { 0 };
+	struct arena_cursor cursor = {};
 	struct recording_module *module;
 	size_t path_bytes = bytes_length(path) + 1;
 
@@ -236,7 +236,7 @@ struct recording_gcov *arena_new_gcov(const struct arena *arena, const struct re
 	struct recording_gcov *unit = arena_alloc(arena, size_bytes, RECORDING_REF_UNIT);
 
 	if (!unit)
-		return NULL;
+		return nullptr;
 	*unit = *shape;
 	unit->record.size_bytes = size_bytes;
 	bytes_copy(gcov_record_path(unit), path, path_bytes);
@@ -247,10 +247,10 @@ struct recording_block *arena_new_block(const struct arena *arena, uint32_t modu
 					uint32_t counter_bytes, uint32_t owner)
 {
 	struct recording_block *block = arena_alloc(arena, sizeof(*block), RECORDING_REF_UNIT);
-	void *counters = block ? arena_alloc(arena, counter_bytes, RECORDING_PAGE) : NULL;
+	void *counters = block ? arena_alloc(arena, counter_bytes, RECORDING_PAGE) : nullptr;
 
 	if (!counters)
-		return NULL;
+		return nullptr;
 	block->module = module;
 	block->owner = owner;
 	block->counters = arena_ref(arena, counters);

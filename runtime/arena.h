@@ -7,7 +7,6 @@
 
 #include "format.h"
 
-#include <stdbool.h>
 #include <stddef.h>
 
 struct arena {
@@ -44,10 +43,10 @@ void arena_open(const struct arena *arena);
 /* Stops all growth, and returns the size to which the file may be cut. */
 size_t arena_seal(const struct arena *arena);
 
-/* Returns NULL unless `size_bytes` at `ref` lie in the used part. */
+/* Returns null unless `size_bytes` at `ref` lie in the used part. */
 void *arena_at(const struct arena *arena, uint32_t ref, size_t size_bytes);
 
-/* Returns zeroed space that is backed by disk, or NULL: with RECORDING_FULL set, unless the
+/* Returns zeroed space that is backed by disk, or null: with RECORDING_FULL set, unless the
  * arena is sealed. */
 void *arena_alloc(const struct arena *arena, size_t size_bytes, size_t alignment);
 
@@ -61,11 +60,11 @@ struct arena_cursor {
 	size_t steps;
 };
 
-/* Returns the next record of that type, newest first, with at least `size_bytes`; or NULL. */
+/* Returns the next record of that type, newest first, with at least `size_bytes`; or null. */
 void *arena_next(const struct arena *arena, struct arena_cursor *cursor,
 		 enum recording_record_type type, size_t size_bytes);
 
-/* Finds or adds a child: a whole tally if the key is a tally's. NULL in gives NULL out. */
+/* Finds or adds a child: a whole tally if the key is a tally's. null in gives null out. */
 struct recording_node *arena_child(const struct arena *arena, struct recording_node *parent,
 				   uint64_t key);
 

@@ -34,11 +34,11 @@ static struct recording_block *next_block(struct arena_cursor *cursor, const str
 	return block;
 }
 
-/* Returns the counters of a block that no live process uses, or NULL if there is no room. */
+/* Returns the counters of a block that no live process uses, or null if there is no room. */
 static uint64_t *take_block(const struct counted *module)
 {
 	uint32_t pid = (uint32_t)sys(getpid), alive = pid;
-	struct arena_cursor cursor = { 0 };
+	struct arena_cursor cursor = {};
 	struct recording_block *block;
 
 	while ((block = next_block(&cursor, module))) {
@@ -54,7 +54,7 @@ static uint64_t *take_block(const struct counted *module)
 	if (!block)
 		block = arena_new_block(&recording, module->number, (uint32_t)module->size_bytes,
 					pid);
-	return block ? arena_at(&recording, block->counters, module->size_bytes) : NULL;
+	return block ? arena_at(&recording, block->counters, module->size_bytes) : nullptr;
 }
 
 /* Replaces what is at the module's counters plus `offset`. Without a block, counts go nowhere. */
@@ -156,7 +156,7 @@ static void attach(const struct counted *module)
 
 static void release(const struct counted *module)
 {
-	struct arena_cursor cursor = { 0 };
+	struct arena_cursor cursor = {};
 	struct recording_block *block;
 
 	for (struct thread *thread = threads; thread; thread = thread->next)
@@ -169,19 +169,18 @@ static void release(const struct counted *module)
 }
 
 /* A module's mark is in its own memory, so it is clear again after a reload at the same place. */
-static int find_known(struct dl_phdr_info *info, size_t size, void *unused)
+static int find_known(struct dl_phdr_info *info, size_t, void *)
 {
 	struct image image = image_from_loader(info);
 	struct image_counters counters;
 
-	(void)size, (void)unused;
 	if (image_counters(&image, &counters) && *counters.mark)
 		EACH_COUNTED(module)
 			module->seen |= module->headers == image.headers;
 	return 0;
 }
 
-static int attach_new(struct dl_phdr_info *info, size_t size, void *unused)
+static int attach_new(struct dl_phdr_info *info, size_t, void *)
 {
 	static char path[4096];
 	struct image image = image_from_loader(info);
@@ -189,7 +188,6 @@ static int attach_new(struct dl_phdr_info *info, size_t size, void *unused)
 	struct recording_id id;
 	struct counted *module;
 
-	(void)size, (void)unused;
 	if (!image_counters(&image, &counters) || *counters.mark || counters.start == counters.end)
 		return 0;
 	*counters.mark = true;
@@ -216,7 +214,7 @@ void counters_scan(void)
 	struct counted *kept = modules.data;
 
 	if (modules.size_bytes) {
-		dl_iterate_phdr(find_known, NULL);
+		dl_iterate_phdr(find_known, nullptr);
 		lock_take();
 		EACH_COUNTED(module) {
 			if (exchange(&module->seen, false))
@@ -227,7 +225,7 @@ void counters_scan(void)
 		modules.size_bytes = (size_t)((char *)kept - (char *)modules.data);
 		lock_release();
 	}
-	dl_iterate_phdr(attach_new, NULL);
+	dl_iterate_phdr(attach_new, nullptr);
 }
 
 bool counters_are_used(void)

@@ -7,8 +7,6 @@
  */
 #pragma once
 
-#include <stdbool.h>
-
 struct thread;
 
 /* Takes in the modules that have been loaded, and drops those that are gone. */

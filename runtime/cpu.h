@@ -1,7 +1,6 @@
 /* All that the runtime knows about the processor. x86-64 is the one port so far. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <ucontext.h>
 

@@ -82,7 +82,7 @@ static bool read_description(const struct eh_frame *frames, uintptr_t address,
 	struct eh_cursor from = eh_cursor_at(frames, address), in = take_entry(&from);
 	uintptr_t here = in.at, back = eh_unsigned(&in, 4);
 
-	*to = (struct description){ 0 };
+	*to = (struct description){};
 	if (!back || !read_common(eh_cursor_at(frames, here - back), to))
 		return false;
 	to->pc = read_pointer(&in, to->encoding);
@@ -107,13 +107,13 @@ void eh_frame_from_header(struct eh_frame *frames, uintptr_t header, uintptr_t s
 	read_pointer(&in, pointer_encoding);
 	found.count = (uint32_t)read_pointer(&in, count_encoding);
 	found.entries = (const void *)eh_take(&in, found.count * sizeof(*found.entries)).at;
-	if (!in.failed && (uintptr_t)found.entries % _Alignof(struct eh_frame_entry) == 0)
+	if (!in.failed && (uintptr_t)found.entries % alignof(struct eh_frame_entry) == 0)
 		*frames = found;
 }
 
 void eh_frame_from_section(struct eh_frame *frames, uintptr_t section, size_t size_bytes)
 {
-	*frames = (struct eh_frame){ section, size_bytes, section, NULL, 0, INDEX_MISSING };
+	*frames = (struct eh_frame){ section, size_bytes, section, nullptr, 0, INDEX_MISSING };
 }
 
 /* Shell sort: libc's qsort may allocate, and linkers leave the entries nearly in order. */

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#define EXPORT __attribute__((visibility("default")))
+#define EXPORT [[gnu::visibility("default")]]
 
 /* Starts recording, if that has not happened, and takes in modules loaded since the last call. */
 EXPORT void linecost_start(void);

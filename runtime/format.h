@@ -51,7 +51,7 @@ struct recording_node {
 };
 
 struct recording_header {
-	char magic[8];
+	[[gnu::nonstring]] char magic[8];
 	uint32_t version;
 	uint32_t flags;
 	struct recording_id program;
@@ -135,8 +135,8 @@ enum { TALLY_NO_CALL = 0xffff };
 
 enum { FRAME_MODULE_SHIFT = 48, FRAME_MODULE_TALLY = 0xffff };
 /* Marks an address that lies in a call instruction: the return address less one. */
-#define FRAME_IN_CALL (UINT64_C(1) << 47)
-#define FRAME_ADDRESS_MASK (FRAME_IN_CALL - 1)
+constexpr uint64_t FRAME_IN_CALL = UINT64_C(1) << 47;
+constexpr uint64_t FRAME_ADDRESS_MASK = FRAME_IN_CALL - 1;
 
 /* Module 0 is code that belongs to no file. Addresses are as the module's file has them. */
 static inline uint64_t frame_key(uint32_t module, uint64_t address)

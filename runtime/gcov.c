@@ -12,7 +12,7 @@
 /* One function's counters. */
 struct span {
 	uint64_t *live;
-	uint64_t *saved; /* in the recording; NULL until its unit is closed, or for lack of room */
+	uint64_t *saved; /* in the recording; null until its unit is closed, or for lack of room */
 	uint32_t ident, count;
 };
 
@@ -119,11 +119,11 @@ void linecost_gcov_resume(void)
 static struct gcov_module *add_module(const void *owner)
 {
 	struct gcov_module *module = sys_alloc(sizeof(*module));
-	struct arena_cursor cursor = { 0 };
+	struct arena_cursor cursor = {};
 	struct recording_gcov *unit, **slot;
 
 	if (!module)
-		return NULL;
+		return nullptr;
 	module->owner = owner;
 	module->number = module_number_at((uintptr_t)owner);
 	while ((unit = arena_next_gcov(&recording, &cursor)))
@@ -142,7 +142,7 @@ static struct gcov_module *add_module(const void *owner)
 static struct gcov_module *find_module(const void *owner)
 {
 	if (!process_shares_memory())
-		return NULL;
+		return nullptr;
 	for (struct gcov_module *module = modules; module; module = module->next)
 		if (module->owner == owner)
 			return module;
@@ -177,7 +177,7 @@ static struct recording_gcov *take_earlier(struct gcov_module *module,
 	struct recording_gcov *unit;
 
 	if (module->earlier.size_bytes == 0)
-		return NULL;
+		return nullptr;
 	module->earlier.size_bytes -= sizeof(void *);
 	unit = *(struct recording_gcov **)((char *)module->earlier.data +
 					   module->earlier.size_bytes);
@@ -185,7 +185,7 @@ static struct recording_gcov *take_earlier(struct gcov_module *module,
 	    unit->counters != shape->counters ||
 	    bytes_length(path) != bytes_length(gcov_record_path(unit)) ||
 	    !bytes_equal(path, gcov_record_path(unit), bytes_length(path)))
-		return NULL;
+		return nullptr;
 	return unit;
 }
 

@@ -17,7 +17,7 @@ enum { PATH_BYTES = 4096 };
 static struct module program, vdso;
 static char program_path[PATH_BYTES];
 
-/* Returns the contents of the first such note, or NULL. */
+/* Returns the contents of the first such note, or null. */
 static const uint8_t *find_note(const struct image *image, const char *name, uint32_t type,
 				size_t *size_bytes)
 {
@@ -40,7 +40,7 @@ static const uint8_t *find_note(const struct image *image, const char *name, uin
 			}
 		}
 	}
-	return NULL;
+	return nullptr;
 }
 
 static uintptr_t follow(const int32_t *offset)
@@ -82,7 +82,7 @@ static void find_path(const struct image *image, char *path)
 struct recording_id image_identify(const struct image *image, char path[static PATH_BYTES])
 {
 	struct recording_id id = { { 0 } };
-	struct stat status = { 0 };
+	struct stat status = {};
 	size_t size_bytes = 0;
 	const uint8_t *build_id = find_note(image, "GNU", NT_GNU_BUILD_ID, &size_bytes);
 
@@ -103,7 +103,7 @@ static const ElfW(Phdr) * find_segment(const struct image *image, uint32_t type,
 		if (at->p_type == type &&
 		    (!inside || inside - image->bias - at->p_vaddr < at->p_memsz))
 			return at;
-	return NULL;
+	return nullptr;
 }
 
 static bool has_file_name(const char *path, const char *prefix)
@@ -118,7 +118,7 @@ static bool has_file_name(const char *path, const char *prefix)
 
 static void describe(struct module *module, const struct image *image, char *path)
 {
-	const ElfW(Phdr) *table = find_segment(image, PT_GNU_EH_FRAME, 0), *around = NULL;
+	const ElfW(Phdr) *table = find_segment(image, PT_GNU_EH_FRAME, 0), *around = nullptr;
 	size_t size_bytes = 0;
 
 	*module = (struct module){ .start = UINTPTR_MAX, .bias = image->bias };
@@ -157,8 +157,8 @@ static void find_frames_in_file(struct module *module, const char *path)
 {
 	static const char wanted[] = ".eh_frame";
 	long fd = sys(openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
-	ElfW(Ehdr) header = { 0 };
-	ElfW(Shdr) names = { 0 }, section = { 0 };
+	ElfW(Ehdr) header = {};
+	ElfW(Shdr) names = {}, section = {};
 
 	if (fd < 0)
 		return;
@@ -191,13 +191,12 @@ void module_start(const struct image *image)
 		describe(&vdso, &vdso_image, path);
 }
 
-static int number_image(struct dl_phdr_info *info, size_t size, void *address)
+static int number_image(struct dl_phdr_info *info, size_t, void *address)
 {
 	static char path[PATH_BYTES];
 	struct image image = image_from_loader(info);
 	struct recording_id id;
 
-	(void)size;
 	if (!find_segment(&image, PT_LOAD, (uintptr_t)address))
 		return 0;
 	id = image_identify(&image, path);
@@ -247,10 +246,10 @@ const struct module *module_find(struct module_cache *cache, uintptr_t address)
 	if (holds(&vdso, address))
 		return &vdso;
 	if (!_dl_find_object || _dl_find_object((void *)address, &found) != 0)
-		return NULL;
+		return nullptr;
 	map = found.dlfo_link_map;
 	if (!map) /* being unloaded */
-		return NULL;
+		return nullptr;
 	name_hash = hash_name(map->l_name);
 	for (module = cache->entries; module < cache->entries + LENGTH(cache->entries); module++)
 		if (holds(module, address) && is_same_file(module, map->l_addr, name_hash))
@@ -258,7 +257,7 @@ const struct module *module_find(struct module_cache *cache, uintptr_t address)
 	/* For a file with gaps, glibc may give the start of one segment only. */
 	if (!image_at(&image, (uintptr_t)found.dlfo_map_start, map->l_addr, map->l_name) &&
 	    !image_at(&image, map->l_addr, map->l_addr, map->l_name))
-		return NULL;
+		return nullptr;
 	module = &cache->entries[cache->next++ % LENGTH(cache->entries)];
 	describe(module, &image, cache->path);
 	module->name_hash = name_hash;

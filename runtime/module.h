@@ -59,5 +59,5 @@ uint32_t module_number_at(uintptr_t address);
 /* Signal-safe. Whether the address lies in the main program. */
 bool module_is_program(uintptr_t address);
 
-/* Signal-safe. Returns NULL for code of no file. The result lasts until the next call. */
+/* Signal-safe. Returns null for code of no file. The result lasts until the next call. */
 const struct module *module_find(struct module_cache *cache, uintptr_t address);

@@ -127,7 +127,7 @@ void process_resume(void)
 
 static bool is_this_program(const char *path)
 {
-	struct stat ours = { 0 }, other = { 0 };
+	struct stat ours = {}, other = {};
 
 	return sys(newfstatat, AT_FDCWD, path, &other, 0) == 0 &&
 	       sys(newfstatat, AT_FDCWD, "/proc/self/exe", &ours, 0) == 0 &&
@@ -218,13 +218,12 @@ struct survey {
 	size_t counter_bytes;
 };
 
-static int survey_image(struct dl_phdr_info *info, size_t size, void *data)
+static int survey_image(struct dl_phdr_info *info, size_t, void *data)
 {
 	struct image image = image_from_loader(info);
 	struct survey *survey = data;
 	struct image_counters counters;
 
-	(void)size;
 	if (!survey->program.headers)
 		survey->program = image;
 	if (image_counters(&image, &counters)) {
@@ -253,7 +252,7 @@ static void end_quietly(void)
 }
 
 /* A sanitizer that finds an error ends the process by a system call of its own. */
-extern void __sanitizer_set_death_callback(void (*callback)(void)) __attribute__((weak));
+[[gnu::weak]] extern void __sanitizer_set_death_callback(void (*callback)(void));
 
 static void end_by_sanitizer(void)
 {
@@ -264,7 +263,7 @@ static void end_by_sanitizer(void)
 
 static void start(void)
 {
-	struct survey survey = { 0 };
+	struct survey survey = {};
 	int *page = sys_alloc(PAGE_BYTES);
 
 	dl_iterate_phdr(survey_image, &survey);
@@ -310,11 +309,11 @@ void linecost_detach(const void *owner)
 }
 
 /* For a preloaded runtime, which no stub calls. */
-__attribute__((constructor)) static void start_when_loaded(void)
+[[gnu::constructor]] static void start_when_loaded(void)
 {
 	linecost_start();
 }
 
 /* As a library, the runtime is finalised after every module that needs it. Linked statically, the
  * section's number makes it the last. */
-static void (*const at_end)(void) __attribute__((section(".fini_array.00000"), used)) = end_quietly;
+[[gnu::section(".fini_array.00000"), gnu::used]] static void (*const at_end)(void) = end_quietly;

@@ -1,8 +1,6 @@
 /* The life of a recorded process: start, checkpoints, forks and the end. */
 #pragma once
 
-#include <stdbool.h>
-
 /* Everything here is signal-safe. */
 
 /* False before the start, if recording failed, and in a child of vfork or of a raw clone. */

@@ -9,7 +9,7 @@
 #pragma weak dlsym
 #pragma weak dlerror
 
-#define X(name, alias) extern void static_##name(void) __asm__(#alias) __attribute__((weak));
+#define X(name, alias) [[gnu::weak]] extern void static_##name(void) __asm__(#alias);
 REAL_FUNCTIONS(X)
 #undef X
 
@@ -47,7 +47,7 @@ void *real_find(enum real_function function)
 
 bool real_is_wrapped(void)
 {
-	return real_find(REAL_pthread_create) != NULL;
+	return real_find(REAL_pthread_create) != nullptr;
 }
 
 int real_result(long result)

@@ -7,10 +7,8 @@
 
 #include "entry.h"
 
-#include <stdbool.h>
-
 /* Weak, so that a static program which defines the same function still links. */
-#define WRAPPER EXPORT __attribute__((weak))
+#define WRAPPER EXPORT [[gnu::weak]]
 
 /* Each with its name in a static glibc. */
 #define REAL_FUNCTIONS(X)                                 \
@@ -35,7 +33,7 @@ enum real_function {
 #undef X
 };
 
-#define REAL(name) ((__typeof__(&name))real_find(REAL_##name))
+#define REAL(name) ((typeof(&name))real_find(REAL_##name))
 
 /* Signal-safe after its first call. */
 void *real_find(enum real_function function);

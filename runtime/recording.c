@@ -13,7 +13,7 @@
 #include <sys/stat.h>
 
 enum { STACK_ROOM_BYTES = 32 << 20, COUNTER_COPIES = 1024, MAX_FILES = 1 << 16 };
-#define MAX_ROOM_BYTES ((size_t)16 << 30)
+constexpr size_t MAX_ROOM_BYTES = (size_t)16 << 30;
 #define OPEN_FLAGS (O_RDWR | O_NOFOLLOW | O_CLOEXEC | O_NONBLOCK | O_NOCTTY)
 
 struct arena recording;
@@ -63,7 +63,7 @@ static bool is_ours_alone(const struct stat *status)
 /* Whether an earlier run left a sound file, with room for this run too. */
 static bool can_continue(long fd, const struct request *request)
 {
-	struct recording_header header = { 0 };
+	struct recording_header header = {};
 	size_t used_bytes;
 
 	if (sys(pread64, fd, &header, sizeof(header), 0) != sizeof(header))
@@ -89,7 +89,7 @@ static void start_header(struct recording_header *header, const struct request *
 /* The lock shows that every process of the earlier runs is gone. */
 static void continue_header(struct recording_header *header)
 {
-	struct arena_cursor cursor = { 0 };
+	struct arena_cursor cursor = {};
 	struct recording_block *block;
 
 	if (header->open_processes)
@@ -197,7 +197,7 @@ static long record_in(const char *head, const char *tail, enum folder_kind kind,
 	int flags = O_PATH | O_DIRECTORY | O_CLOEXEC | (kind == FOLDER_CHOSEN ? 0 : O_NOFOLLOW);
 	mode_t mode = kind == FOLDER_PRIVATE ? 0700 : 0755;
 	struct text path = TEXT_IN(file_path);
-	struct stat status = { 0 };
+	struct stat status = {};
 	long folder, result;
 
 	if (head[0] != '/' && sys(getcwd, file_path, sizeof(file_path)) > 0) {
@@ -281,7 +281,7 @@ bool recording_open(const char *path, const struct recording_id *id, size_t coun
 static bool resize(size_t size_bytes)
 {
 	long fd = sys(openat, AT_FDCWD, file_path, OPEN_FLAGS);
-	struct stat now = { 0 };
+	struct stat now = {};
 	bool resized;
 
 	if (fd < 0)

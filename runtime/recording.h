@@ -7,7 +7,7 @@
 
 #include "arena.h"
 
-/* Its header is NULL while nothing is being recorded. */
+/* Its header is null while nothing is being recorded. */
 extern struct arena recording;
 
 /* Maps a file for the program at `path`, with room for many copies of `counter_bytes`. On

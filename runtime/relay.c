@@ -106,7 +106,7 @@ static void adopt(int number)
 	struct thread *thread = thread_self();
 	struct sigaction action;
 
-	if (!can_be_caught(number) || REAL(sigaction)(number, NULL, &action) != 0 ||
+	if (!can_be_caught(number) || REAL(sigaction)(number, nullptr, &action) != 0 ||
 	    action.sa_handler == SIG_IGN || action.sa_sigaction == relay)
 		return;
 	/* For a harmless signal there is only a handler to watch, and no default to act out. */
@@ -124,7 +124,7 @@ static void adopt(int number)
 		*(uint64_t *)&action.sa_mask |= SIGNAL_BIT(SAMPLE_SIGNAL);
 	action.sa_flags = (int)(((unsigned)action.sa_flags | SA_SIGINFO) & ~SA_RESETHAND);
 	action.sa_sigaction = relay;
-	REAL(sigaction)(number, &action, NULL);
+	REAL(sigaction)(number, &action, nullptr);
 }
 
 void relay_start(void)

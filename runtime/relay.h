@@ -6,8 +6,6 @@
  */
 #pragma once
 
-#include <stdbool.h>
-
 void relay_start(void);
 
 /* Signal-safe. Whether a handler that interrupted running code has not returned. */

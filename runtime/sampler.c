@@ -44,7 +44,7 @@ static void stop_perf(struct sampler *sampler)
 {
 	if (sampler->perf_page)
 		sys(munmap, sampler->perf_page, PAGE_BYTES);
-	sampler->perf_page = NULL;
+	sampler->perf_page = nullptr;
 }
 
 /* Signal-safe. */
@@ -130,16 +130,16 @@ static struct debt {
 	int64_t ns; /* below 0 while ticks have been lucky */
 } debts[64];
 
-/* Signal-safe. NULL for the main thread, and once there are too many start functions. */
+/* Signal-safe. null for the main thread, and once there are too many start functions. */
 static struct debt *find_debt(const struct thread *thread)
 {
 	for (size_t i = 0; thread->start && i < LENGTH(debts); i++) {
-		void *(*start)(void *) = NULL;
+		void *(*start)(void *) = nullptr;
 
 		if (swap_if(&debts[i].start, &start, thread->start) || start == thread->start)
 			return &debts[i];
 	}
-	return NULL;
+	return nullptr;
 }
 
 /* Signal-safe. */
@@ -218,7 +218,7 @@ static void take_sample(void *signal_info, void *context)
 {
 	int code = ((const siginfo_t *)signal_info)->si_code;
 	struct thread *thread = thread_self();
-	uint64_t weight_ns[2] = { 0 }, start_ns;
+	uint64_t weight_ns[2] = {}, start_ns;
 	struct cpu_registers registers;
 	struct recording_node *node;
 
@@ -268,12 +268,12 @@ static void on_sample_signal(int number, siginfo_t *info, void *context)
  * sets, so let it set something, and then put back what was there. */
 static void find_restorer(void)
 {
-	struct kernel_sigaction before = { 0 }, after = { 0 };
+	struct kernel_sigaction before = {}, after = {};
 	struct sigaction any;
 
 	sys(rt_sigaction, SIGTRAP, 0, &before, sizeof(before.mask));
-	REAL(sigaction)(SIGTRAP, NULL, &any);
-	REAL(sigaction)(SIGTRAP, &any, NULL);
+	REAL(sigaction)(SIGTRAP, nullptr, &any);
+	REAL(sigaction)(SIGTRAP, &any, nullptr);
 	sys(rt_sigaction, SIGTRAP, &before, &after, sizeof(before.mask));
 	restorer = after.restorer;
 }
@@ -281,7 +281,7 @@ static void find_restorer(void)
 /* glibc's sigaction refuses this signal, so ask the kernel. */
 void sampler_install_handler(void)
 {
-	struct kernel_sigaction before = { 0 };
+	struct kernel_sigaction before = {};
 	struct kernel_sigaction action = { on_sample_signal,
 					   SA_SIGINFO | SA_RESTART | SA_ONSTACK |
 						   KERNEL_SA_RESTORER,
@@ -322,7 +322,7 @@ void sampler_start(struct sampler *sampler)
 	/* Expire at the very first tick: many threads do not live to see a second. */
 	struct itimerspec schedule = { sys_timespec(period_ns), sys_timespec(1) };
 
-	*sampler = (struct sampler){ 0 };
+	*sampler = (struct sampler){};
 	advance(&sampler->exact_ns, 0, CLOCK_EXACT);
 	if (!period_ns)
 		return;
@@ -349,8 +349,7 @@ void sampler_stop(struct sampler *sampler)
 	sampler->active = false;
 	stop_perf(sampler);
 	/* Samples held back by a raw mask would otherwise kill the next program after an exec. */
-	while (mask & bit &&
-	       sys(rt_sigtimedwait, &bit, 0, &(struct timespec){ 0 }, sizeof(bit)) > 0)
+	while (mask & bit && sys(rt_sigtimedwait, &bit, 0, &(struct timespec){}, sizeof(bit)) > 0)
 		continue;
 	sys_restore_signals(mask);
 }

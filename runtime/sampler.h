@@ -10,7 +10,6 @@
 #pragma once
 
 #include <signal.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 enum { SAMPLE_SIGNAL = 32 };

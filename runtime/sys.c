@@ -8,7 +8,7 @@
 
 uint64_t sys_clock_ns(clockid_t clock)
 {
-	struct timespec now = { 0 };
+	struct timespec now = {};
 
 	sys(clock_gettime, clock, &now);
 	return (uint64_t)now.tv_sec * NS_PER_S + (uint64_t)now.tv_nsec;
@@ -27,7 +27,7 @@ void *sys_alloc(size_t size_bytes)
 			  MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 
 	if (memory < 0)
-		return NULL;
+		return nullptr;
 	sys(madvise, memory, size_bytes, MADV_DONTDUMP);
 	return (void *)memory;
 }
@@ -41,7 +41,7 @@ void *vector_grow(struct vector *vector, size_t more_bytes)
 					    (long)sys_alloc(capacity_bytes);
 
 		if (moved <= 0)
-			return NULL;
+			return nullptr;
 		vector->data = (void *)moved;
 		vector->capacity_bytes = capacity_bytes;
 	}
@@ -53,7 +53,7 @@ void vector_clear(struct vector *vector)
 {
 	if (vector->data)
 		sys(munmap, vector->data, vector->capacity_bytes);
-	*vector = (struct vector){ 0 };
+	*vector = (struct vector){};
 }
 
 bool sys_readable(uintptr_t address)

@@ -16,7 +16,7 @@
 #define sys(...) SYS_CALL(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
 
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
-#define ROUND_UP(value, unit) (((value) + (unit)-1) / (unit) * (unit))
+#define ROUND_UP(value, unit) (((value) + (unit) - 1) / (unit) * (unit))
 
 #define load(pointer) __atomic_load_n(pointer, __ATOMIC_SEQ_CST)
 #define store(pointer, value) __atomic_store_n(pointer, value, __ATOMIC_SEQ_CST)
@@ -26,8 +26,8 @@
 	__atomic_compare_exchange_n(pointer, expected, value, false, __ATOMIC_SEQ_CST, \
 				    __ATOMIC_SEQ_CST)
 
-#define SIGNAL_BIT(number) (UINT64_C(1) << ((number)-1))
-#define KERNEL_SA_RESTORER 0x04000000U
+#define SIGNAL_BIT(number) (UINT64_C(1) << ((number) - 1))
+constexpr uint32_t KERNEL_SA_RESTORER = 0x04000000U;
 
 enum { PAGE_BYTES = 4096, NS_PER_MS = 1000000, NS_PER_S = 1000000000 };
 
@@ -51,7 +51,7 @@ static inline struct timespec sys_timespec(uint64_t ns)
 /* Lets another thread get on, for a few microseconds. */
 void sys_nap(void);
 
-/* Zeroed private memory that stays out of core dumps, or NULL. */
+/* Zeroed private memory that stays out of core dumps, or null. */
 void *sys_alloc(size_t size_bytes);
 
 /* An array that can move as it grows. Starts zeroed. */
@@ -65,7 +65,7 @@ static inline bool vector_is_full(const struct vector *vector, size_t more_bytes
 	return more_bytes > vector->capacity_bytes - vector->size_bytes;
 }
 
-/* Returns the start of the added bytes, or NULL. */
+/* Returns the start of the added bytes, or null. */
 void *vector_grow(struct vector *vector, size_t more_bytes);
 void vector_clear(struct vector *vector);
 

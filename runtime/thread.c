@@ -26,7 +26,7 @@ enum {
 
 struct thread *threads;
 
-static __thread struct thread *self __attribute__((tls_model("initial-exec")));
+[[gnu::tls_model("initial-exec")]] static thread_local struct thread *self;
 static struct thread *first_ended, *last_ended;
 static pthread_key_t exit_key;
 static int main_tid;
@@ -45,7 +45,7 @@ unsigned thread_count_started(void)
 static void queue_ended(struct thread *thread)
 {
 	store(&thread->running, false);
-	thread->next_ended = NULL;
+	thread->next_ended = nullptr;
 	*(first_ended ? &last_ended->next_ended : &first_ended) = thread;
 	last_ended = thread;
 }
@@ -63,7 +63,7 @@ static struct thread *take_thread(void)
 	}
 	memory = sys_alloc(PAGE_BYTES + SIGNAL_STACK_BYTES + sizeof(*thread));
 	if (!memory)
-		return NULL;
+		return nullptr;
 	sys(mprotect, memory, PAGE_BYTES, PROT_NONE);
 	thread = (struct thread *)(memory + PAGE_BYTES + SIGNAL_STACK_BYTES);
 	thread->next = threads;
@@ -91,7 +91,7 @@ static void enter(struct thread *thread)
 	sys(sigaltstack, 0, &thread->program_stack);
 	if (thread->program_stack.ss_flags & SS_DISABLE)
 		use_own_stack(thread);
-	thread->last_wait.node = NULL;
+	thread->last_wait.node = nullptr;
 	self = thread;
 	pthread_setspecific(exit_key, thread);
 	sampler_start(&thread->sampler);
@@ -141,11 +141,11 @@ void thread_after_fork(void)
 {
 	main_tid = (int)sys(gettid);
 	started_count = running_count = 0;
-	first_ended = NULL;
+	first_ended = nullptr;
 	sampler_forget_debts();
 	for (struct thread *thread = threads; thread; thread = thread->next) {
 		/* Neither timers nor perf's mappings are inherited. */
-		thread->sampler = (struct sampler){ 0 };
+		thread->sampler = (struct sampler){};
 		thread->tid = 0;
 		if (thread != self)
 			queue_ended(thread);
@@ -174,7 +174,7 @@ static struct thread *prepare(void *(*start)(void *), void *argument)
 	struct thread *thread;
 
 	if (!process_is_recorded())
-		return NULL;
+		return nullptr;
 	lock_take();
 	thread = take_thread();
 	if (thread)
@@ -249,8 +249,8 @@ static bool is_usable(const stack_t *stack)
 /* Hides the runtime's stack, which serves whenever the program's cannot. */
 WRAPPER int sigaltstack(const stack_t *wanted, stack_t *old)
 {
-	struct thread *thread = process_is_recorded() ? self : NULL;
-	stack_t before = { 0 };
+	struct thread *thread = process_is_recorded() ? self : nullptr;
+	stack_t before = {};
 	uint64_t mask;
 	long result;
 

@@ -24,13 +24,13 @@ struct thread {
 	struct last_wait last_wait;
 	struct unwinder unwinder;
 	/* The runtime's own alternate stack lies below this struct, and its working stack here. */
-	_Alignas(16) char work_stack[16384];
+	alignas(16) char work_stack[16384];
 };
 
 /* Every thread that there has been room for. Entries are reused and never freed. */
 extern struct thread *threads;
 
-/* Signal-safe. NULL in a thread that the runtime did not see start. */
+/* Signal-safe. null in a thread that the runtime did not see start. */
 struct thread *thread_self(void);
 
 /* Takes in the calling thread, at start-up. */

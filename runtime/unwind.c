@@ -29,7 +29,7 @@ static const struct eh_row *find_row(struct unwinder *unwinder, const struct mod
 
 	if (cached->key != key) {
 		if (!eh_frame_find_row((struct eh_frame *)&module->frames, pc, &cached->row))
-			return NULL;
+			return nullptr;
 		cached->key = key;
 	}
 	return &cached->row;
@@ -58,8 +58,8 @@ static void guess_frame_pointer(struct unwinder *unwinder, struct cpu_registers 
 
 static void walk(struct unwinder *unwinder, struct cpu_registers *registers)
 {
-	const struct module *module = NULL;
-	struct stack_reader stack = { 0 };
+	const struct module *module = nullptr;
+	struct stack_reader stack = {};
 	bool in_call = false;
 
 	unwinder->depth = 0;

@@ -18,5 +18,5 @@ struct unwinder {
 	} rows[512];
 };
 
-/* Signal-safe. Returns the node of the innermost frame, or NULL if the recording is full. */
+/* Signal-safe. Returns the node of the innermost frame, or null if the recording is full. */
 struct recording_node *unwind_to_node(struct unwinder *unwinder, struct cpu_registers *registers);

@@ -38,7 +38,7 @@ uint64_t waits_interval_ns(void)
 /* The file says "running", or "NUMBER ARGUMENTS SP PC", or "-1 SP PC" outside a system call. */
 static bool find_wait(struct thread *thread)
 {
-	struct cpu_registers registers = { 0 };
+	struct cpu_registers registers = {};
 	char text[256];
 	const char *at = text;
 
@@ -70,7 +70,7 @@ static void sample_thread(struct thread *thread, uint64_t elapsed_ns)
 	uint64_t cpu_ns = sys_clock_ns(sys_thread_clock(thread->tid, CLOCK_EXACT));
 
 	if ((!last->node || cpu_ns != last->cpu_ns) && !find_wait(thread))
-		last->node = NULL;
+		last->node = nullptr;
 	last->cpu_ns = cpu_ns;
 	if (last->node)
 		arena_tally(&recording, last->node,

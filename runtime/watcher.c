@@ -21,7 +21,7 @@ static int *main_tid; /* the word that the kernel clears when the main thread en
 /* The folder has a link for each thread, an ended main thread included, and two of its own. */
 static bool is_last_thread(void)
 {
-	struct stat tasks = { 0 };
+	struct stat tasks = {};
 	char byte;
 
 	return !(main_tid && load(main_tid)) &&

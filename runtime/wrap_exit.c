@@ -34,7 +34,7 @@ static bool before_exec(const char *path)
 static int after_failed_exec(bool ended)
 {
 	if (ended) {
-		process_note_exec(NULL, true);
+		process_note_exec(nullptr, true);
 		process_resume();
 	}
 	return -1;

@@ -53,7 +53,7 @@ static bool name_gcc_arrays(struct adoption *adoption)
 	for (uint32_t i = 0; i < adoption->graph->functions->len; i++) {
 		const char *symbol = graph_function(adoption->graph, i)->symbol;
 
-		add_array(adoption, g_strconcat(gcc.array, symbol + (*symbol == '*'), NULL), i);
+		add_array(adoption, g_strconcat(gcc.array, symbol + (*symbol == '*'), nullptr), i);
 	}
 	return true;
 }
@@ -74,7 +74,7 @@ static bool name_clang_arrays(struct adoption *adoption, const char *text)
 		if (!text_starts(name.at, clang.array))
 			continue;
 		if (count == adoption->graph->functions->len ||
-		    g_ascii_strtoull(rest.at, NULL, 10) <
+		    g_ascii_strtoull(rest.at, nullptr, 10) <
 			    graph_function(adoption->graph, count)->counters * sizeof(uint64_t))
 			return false;
 		add_array(adoption, g_strndup(name.at, slice_length(name)), count++);
@@ -83,12 +83,12 @@ static bool name_clang_arrays(struct adoption *adoption, const char *text)
 }
 
 /* Returns whether the line is an instruction of the program's that names an array. Feed it every
- * line in turn. *array is NULL if the graph does not know the name. */
+ * line in turn. *array is null if the graph does not know the name. */
 static bool find_use(struct adoption *adoption, struct slice line, struct slice *name,
 		     struct array **array)
 {
 	const char *start = line.at + strspn(line.at, " \t"), *comment = find(line, "#");
-	g_autofree char *key = NULL;
+	g_autofree char *key = nullptr;
 
 	if (start == line.at && (g_ascii_isalpha(*start) || *start == '_'))
 		adoption->in_upkeep = text_starts(start, "__llvm_gcov_");
@@ -180,7 +180,7 @@ GString *assembly_adopt(const char *text, const struct graph *graph, const char 
 	    !study_uses(&adoption, text)) {
 		g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL,
 			    "its counters are not those of its .gcno file");
-		return NULL;
+		return nullptr;
 	}
 	out = g_string_sized_new(size_bytes + size_bytes / 8);
 	rewrite(&adoption, text, gcda_mark, symbol, out);

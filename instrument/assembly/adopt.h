@@ -9,6 +9,6 @@
 
 /* `text` must end in a NUL, and have been compiled with atomic counters; `graph` is from its .gcno
  * file, and the path of its .gcda file holds `gcda_mark`. Returns the new text, with the notes at
- * its end; or NULL, saying what it could not handle. */
+ * its end; or null, saying what it could not handle. */
 GString *assembly_adopt(const char *text, const struct graph *graph, const char *gcda_mark,
 			const struct unit_settings *settings, GError **error);

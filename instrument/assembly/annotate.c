@@ -121,7 +121,7 @@ GString *assembly_annotate(const char *text, size_t size_bytes,
 	g_autoptr(GArray) starts = g_array_new(false, false, sizeof(struct span_start));
 	struct listing listing;
 	struct building building = { &listing, graph, hints, points, starts };
-	GString *annotated = NULL;
+	GString *annotated = nullptr;
 
 	graph->directory = settings->directory;
 	graph->origin = GRAPH_FROM_ASSEMBLY;

@@ -3,7 +3,7 @@
 
 #include "instrument/notes.h"
 
-/* `text` must end in a NUL. Returns the annotated text, with the notes at its end; or NULL, saying
+/* `text` must end in a NUL. Returns the annotated text, with the notes at its end; or null, saying
  * what it could not handle. */
 GString *assembly_annotate(const char *text, size_t size_bytes,
 			   const struct unit_settings *settings, GError **error);

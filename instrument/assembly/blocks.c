@@ -4,11 +4,11 @@
 #include <string.h>
 
 /* Compilers put the likely way straight on, and loops jump back. */
-#define ODDS_OF_JUMPING_BACK 0.6F
-#define ODDS_OF_JUMPING_ON 0.25F
-#define ODDS_OF_RARE 0.001F
-#define COST_AFTER_JUMP 1.02F
-#define COST_OF_DETOUR 1.5F
+constexpr float ODDS_OF_JUMPING_BACK = 0.6F;
+constexpr float ODDS_OF_JUMPING_ON = 0.25F;
+constexpr float ODDS_OF_RARE = 0.001F;
+constexpr float COST_AFTER_JUMP = 1.02F;
+constexpr float COST_OF_DETOUR = 1.5F;
 
 struct block {
 	uint32_t first, end;	   /* instructions */
@@ -58,13 +58,13 @@ static bool never_returns(const struct instruction *instruction)
 /* The function of this file that a jump or call is sure to reach, or an equal copy of it. */
 static struct routine *callee_of(const struct instruction *instruction)
 {
-	struct routine *callee = instruction->target ? instruction->target->routine : NULL;
+	struct routine *callee = instruction->target ? instruction->target->routine : nullptr;
 
 	return callee && callee->instructions->len &&
 			       (!callee->symbol->is_global || callee->is_shared_copy ||
 				(!instruction->through_table && !callee->symbol->is_weak)) ?
 		       callee :
-		       NULL;
+		       nullptr;
 }
 
 static bool may_leak(const struct instruction *instruction)
@@ -94,7 +94,8 @@ static void study_routine(struct routine *routine, bool everywhere)
 	routine->called.may_leak |= everywhere;
 	for (uint32_t i = 0; i < routine->instructions->len; i++) {
 		const struct instruction *instruction = routine_instruction(routine, i);
-		struct routine *callee = instruction->target ? instruction->target->routine : NULL;
+		struct routine *callee =
+			instruction->target ? instruction->target->routine : nullptr;
 
 		if (!leaves_function(routine, instruction))
 			continue;
@@ -248,13 +249,13 @@ static void add_arc(struct function *function, struct graph_arc arc, float odds,
 	arc.counter = GRAPH_NONE;
 	g_array_append_val(building->graph->arcs, arc);
 	g_array_append_val(building->hints, hint);
-	g_array_append_vals(building->points, point ? point : &(struct point){ 0 }, 1);
+	g_array_append_vals(building->points, point ? point : &(struct point){}, 1);
 }
 
 static void add_jump(struct function *function, uint32_t from, uint32_t to, uint32_t flags,
 		     float odds)
 {
-	add_arc(function, (struct graph_arc){ from, to, .flags = flags }, odds, NULL, 0);
+	add_arc(function, (struct graph_arc){ from, to, .flags = flags }, odds, nullptr, 0);
 }
 
 /* The earliest point where the flags are dead; else the earliest of all. */
@@ -265,7 +266,7 @@ static bool find_point(const struct function *function, uint32_t index, struct p
 	bool live = flags_live_after(function, index);
 	bool found = last->operation.flow == FLOW_ON && !last->operation.is_prefix;
 
-	*point = (struct point){ last->end, live, last->frame_on_stack, NULL };
+	*point = (struct point){ last->end, live, last->frame_on_stack, nullptr };
 	found &= last->operation
 			 .must_lead; /* else before it will do, and its .cfi may still follow */
 	for (uint32_t i = block->end; i-- > block->first;) {
@@ -276,7 +277,7 @@ static bool find_point(const struct function *function, uint32_t index, struct p
 		    (found && live && !point->keep_flags))
 			continue;
 		*point = (struct point){ instruction->start, live, instruction->frame_on_stack,
-					 NULL };
+					 nullptr };
 		found = true;
 	}
 	return found;
@@ -296,7 +297,7 @@ static void add_fall_through(struct function *function, uint32_t block, float od
 {
 	const struct instruction *last = last_of(function, block), *next = last + 1;
 	struct point point = { last->end, block_at(function, block + 1)->flags_live,
-			       last->frame_on_stack, NULL };
+			       last->frame_on_stack, nullptr };
 	/* After other instructions a .cfi directive may follow, and their own block will do. */
 	bool countable =
 		(last->operation.flow == FLOW_BRANCH || last->operation.flow == FLOW_CALL ||
@@ -306,7 +307,7 @@ static void add_fall_through(struct function *function, uint32_t block, float od
 	add_arc(function,
 		(struct graph_arc){ node_in(function, block) + 1, node_in(function, block + 1), 0,
 				    0 },
-		odds, countable ? &point : NULL, COST_AFTER_JUMP);
+		odds, countable ? &point : nullptr, COST_AFTER_JUMP);
 }
 
 static void add_branch(struct function *function, uint32_t block, uint32_t target, float odds)
@@ -321,7 +322,7 @@ static void add_branch(struct function *function, uint32_t block, uint32_t targe
 
 	add_arc(function,
 		(struct graph_arc){ node_in(function, block) + 1, node_in(function, target), 0, 0 },
-		odds, countable ? &point : NULL, COST_OF_DETOUR);
+		odds, countable ? &point : nullptr, COST_OF_DETOUR);
 }
 
 static void add_block_arcs(struct function *function, uint32_t block, uint32_t dispatch)
@@ -336,7 +337,7 @@ static void add_block_arcs(struct function *function, uint32_t block, uint32_t d
 	struct point point;
 
 	add_arc(function, (struct graph_arc){ in, out, 0, 0 }, 1,
-		find_point(function, block, &point) ? &point : NULL, 1);
+		find_point(function, block, &point) ? &point : nullptr, 1);
 	if (target != GRAPH_NONE)
 		add_branch(function, block, target, goes_on ? odds : 1);
 	else if (flow == FLOW_JUMP && !last->target && dispatch != GRAPH_NONE)
@@ -448,7 +449,7 @@ static void build_function(struct building *building, struct routine *routine)
 	const struct instruction *first = routine_instruction(routine, 0);
 	struct graph_function *entry = graph_add_function(building->graph, routine->symbol->name,
 							  first->file, first->line);
-	g_autoptr(GHashTable) havens = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) havens = g_hash_table_new(nullptr, nullptr);
 	struct function function = { building, routine, blocks,
 				     block_of, havens,	.first_node = entry->first_block };
 

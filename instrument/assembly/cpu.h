@@ -2,7 +2,6 @@
 #pragma once
 
 #include <glib.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -41,7 +40,7 @@ bool cpu_is_stack_pointer(const char *name);
 enum { CPU_ENTRY_FRAME_BYTES = 8 };
 
 /* What the slow kind of counter costs, beside the plain one. */
-#define CPU_COST_KEEPING_FLAGS 8.0F
+constexpr float CPU_COST_KEEPING_FLAGS = 8.0F;
 
 /* `frame_on_stack` says that the unwind tables find the frame from the stack pointer there. */
 void cpu_append_counter(GString *out, const char *symbol, uint32_t counter, bool keep_flags,
@@ -49,7 +48,7 @@ void cpu_append_counter(GString *out, const char *symbol, uint32_t counter, bool
 
 void cpu_append_jump(GString *out, const char *label);
 
-/* What follows the prefix that makes the instruction atomic, or NULL if it has none. */
+/* What follows the prefix that makes the instruction atomic, or null if it has none. */
 const char *cpu_after_atomic_prefix(const char *instruction);
 
 /* In that one's place, this makes it act on the thread's own counters. */

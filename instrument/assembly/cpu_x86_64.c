@@ -11,7 +11,7 @@ static bool is_sized(const char *mnemonic, const char *list)
 	size_t length = strlen(mnemonic);
 	g_autofree char *stem = length > 1 && strchr("bwlq", mnemonic[length - 1]) ?
 					g_strndup(mnemonic, length - 1) :
-					NULL;
+					nullptr;
 
 	return word_is_among(mnemonic, list) || (stem && word_is_among(stem, list));
 }
@@ -128,5 +128,5 @@ const char *cpu_after_atomic_prefix(const char *instruction)
 {
 	const char *word = instruction + strspn(instruction, " \t");
 
-	return text_starts(word, "lock") ? word + strlen("lock") : NULL;
+	return text_starts(word, "lock") ? word + strlen("lock") : nullptr;
 }

@@ -8,7 +8,7 @@
 
 static long number_in(struct reader *reader, struct slice word)
 {
-	return strtol(reader_string(reader, word), NULL, 0);
+	return strtol(reader_string(reader, word), nullptr, 0);
 }
 
 static void enter_section(struct reader *reader, struct slice name, struct slice rest)
@@ -23,7 +23,7 @@ static void enter_section(struct reader *reader, struct slice name, struct slice
 	struct section section = { g_string_chunk_insert_const(reader->listing->strings,
 							       reader_string(reader, identity)),
 				   SECTION_OTHER,
-				   memmem(rest.at, slice_length(rest), "comdat", 6) != NULL };
+				   memmem(rest.at, slice_length(rest), "comdat", 6) != nullptr };
 	const char *bare = section.name + (*section.name == '"');
 
 	for (size_t i = 0; i < G_N_ELEMENTS(ignored); i++)
@@ -69,9 +69,9 @@ static char *unquote(struct slice word)
 {
 	g_autofree char *inner = slice_length(word) >= 2 && *word.at == '"' ?
 					 g_strndup(word.at + 1, slice_length(word) - 2) :
-					 NULL;
+					 nullptr;
 
-	return inner ? quoted_unescape(inner) : NULL;
+	return inner ? quoted_unescape(inner) : nullptr;
 }
 
 /* .file 1 "a.c", or .file 1 "folder" "a.c" */
@@ -80,7 +80,7 @@ static void read_file(struct reader *reader, struct slice rest)
 	long number = g_ascii_isdigit(*rest.at) ? number_in(reader, slice_word(&rest)) : -1;
 	g_autofree char *first = unquote(slice_word(&rest)), *second = unquote(slice_word(&rest));
 	g_autofree char *path = first && second && *second != '/' ?
-					g_build_filename(first, second, NULL) :
+					g_build_filename(first, second, nullptr) :
 					g_strdup(second ? second : first);
 
 	if (number >= 0 && path)
@@ -136,10 +136,10 @@ static void read_exception_entry(struct reader *reader, struct slice rest)
 
 	if (right && reader->range_end) {
 		left->is_entered = true;
-		left = NULL;
+		left = nullptr;
 	}
-	reader->range_end = right && right == reader->range_start ? left : NULL;
-	reader->range_start = right ? left : NULL;
+	reader->range_end = right && right == reader->range_start ? left : nullptr;
+	reader->range_start = right ? left : nullptr;
 }
 
 static void read_data(struct reader *reader, struct slice rest)
@@ -177,11 +177,12 @@ void reader_directive(struct reader *reader, struct slice whole, struct slice re
 		read_file(reader, rest);
 	} else if (strcmp(name, ".type") == 0) {
 		reader_symbol(reader, slice_word(&rest))->is_function =
-			memmem(rest.at, slice_length(rest), "function", strlen("function")) != NULL;
+			memmem(rest.at, slice_length(rest), "function", strlen("function")) !=
+			nullptr;
 	} else if (strcmp(name, ".size") == 0) {
 		if (reader->routine &&
 		    reader_symbol(reader, slice_word(&rest)) == reader->routine->symbol)
-			reader->routine = NULL;
+			reader->routine = nullptr;
 	} else if (word_is_among(name, ".globl .global .weak .set .equ .weakref .symver")) {
 		for (struct symbol *symbol; (symbol = reader_next_symbol(reader, &rest));) {
 			symbol->is_global = true;

@@ -57,7 +57,7 @@ static void number_label(struct reader *reader)
 {
 	GString *name = reader->scratch;
 	char direction = name->str[name->len - 1];
-	void *key = GSIZE_TO_POINTER(g_ascii_strtoull(name->str, NULL, 10));
+	void *key = GSIZE_TO_POINTER(g_ascii_strtoull(name->str, nullptr, 10));
 	unsigned defined = GPOINTER_TO_UINT(g_hash_table_lookup(reader->numbered, key));
 
 	if (g_ascii_isdigit(direction))
@@ -101,13 +101,13 @@ struct symbol *reader_next_symbol(struct reader *reader, struct slice *rest)
 		    (!g_ascii_isdigit(*word.at) || is_numbered_label(word)))
 			return reader_symbol(reader, word);
 	}
-	return NULL;
+	return nullptr;
 }
 
 /* Takes the next statement off the text, without its comment. */
 static struct slice take_statement(struct slice *text)
 {
-	struct slice statement = { skip_blanks(text->at, text->end), NULL };
+	struct slice statement = { skip_blanks(text->at, text->end), nullptr };
 	const char *at = statement.at;
 
 	while ((at += strcspn(at, "\n;#\"")) < text->end && *at == '"')
@@ -215,7 +215,7 @@ static void read_instruction(struct reader *reader, struct slice whole)
 	binds = cpu_binds_next(operands.at, slice_length(operands));
 	if (next->operation.flow >= FLOW_BRANCH && next->operation.flow <= FLOW_CALL &&
 	    !cpu_is_indirect(operands.at, slice_length(operands))) {
-		next->through_table = memchr(operands.at, '@', slice_length(operands)) != NULL;
+		next->through_table = memchr(operands.at, '@', slice_length(operands)) != nullptr;
 		next->operand = (uint32_t)(operands.at - reader->listing->text);
 		next->target = reader_next_symbol(reader, &operands);
 		if (next->target && next->operation.flow == FLOW_CALL)
@@ -336,30 +336,30 @@ static bool pass_over_inline(struct reader *reader, struct slice text)
 	return true;
 }
 
-/* If the line at `at` starts inline assembly, returns where that ends; else NULL. */
+/* If the line at `at` starts inline assembly, returns where that ends; else null. */
 static const char *inline_end(const char *at, const char *end)
 {
 	const char *close, *found;
 
 	at = skip_blanks(at, end);
 	if (*at != '#')
-		return NULL;
+		return nullptr;
 	close = text_starts(at, "#APP") ? "#NO_APP" :
 		text_starts(at, "# Start of file scope inline asse") ?
 					  "# End of file scope inline" :
-					  NULL;
-	found = close ? strstr(at, close) : NULL;
-	return found ? found : close ? end : NULL;
+					  nullptr;
+	found = close ? strstr(at, close) : nullptr;
+	return found ? found : close ? end : nullptr;
 }
 
 bool listing_read(struct listing *listing, const char *text, size_t size_bytes, struct graph *graph,
 		  GError **error)
 {
-	g_autoptr(GString) scratch = g_string_new(NULL);
+	g_autoptr(GString) scratch = g_string_new(nullptr);
 	g_autoptr(GHashTable) operations =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-	g_autoptr(GHashTable) files = g_hash_table_new(NULL, NULL),
-			      numbered = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) files = g_hash_table_new(nullptr, nullptr),
+			      numbered = g_hash_table_new(nullptr, nullptr);
 	g_autoptr(GArray) sections = g_array_new(false, false, sizeof(struct section));
 	g_autoptr(GArray) frames = g_array_new(false, false, sizeof(struct frame));
 	struct reader reader = { listing,
@@ -371,9 +371,10 @@ bool listing_read(struct listing *listing, const char *text, size_t size_bytes, 
 				 .saved_frames = frames };
 	struct slice rest = { text, text + strnlen(text, size_bytes) };
 
-	*listing = (struct listing){ text, graph, g_ptr_array_new_with_free_func(routine_free),
-				     g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
-				     g_string_chunk_new(1 << 16) };
+	*listing =
+		(struct listing){ text, graph, g_ptr_array_new_with_free_func(routine_free),
+				  g_hash_table_new_full(g_str_hash, g_str_equal, nullptr, g_free),
+				  g_string_chunk_new(1 << 16) };
 	reader.section.name = reader.previous.name =
 		g_string_chunk_insert_const(listing->strings, ".text");
 	while (rest.at < rest.end && size_bytes <= LISTING_MAX_BYTES && !reader.refusal) {

@@ -60,7 +60,7 @@ const char *reader_string(struct reader *reader, struct slice slice);
 
 struct symbol *reader_symbol(struct reader *reader, struct slice name);
 
-/* Takes the next name off an expression or a list of operands, or returns NULL. */
+/* Takes the next name off an expression or a list of operands, or returns null. */
 struct symbol *reader_next_symbol(struct reader *reader, struct slice *rest);
 
 void reader_directive(struct reader *reader, struct slice name, struct slice rest);

@@ -19,7 +19,7 @@ static char *dependency_file(struct compilation *compilation)
 			(invocation->inputs > 1 || strcmp(name, "a.d") != 0) &&
 			invocation_version(invocation) >= 11;
 
-	return g_strconcat(prefixed ? "a-" : "", name, NULL);
+	return g_strconcat(prefixed ? "a-" : "", name, nullptr);
 }
 
 /* The compiler would name both after our own step's output. */
@@ -83,7 +83,7 @@ GPtrArray *compile_generated(struct compilation *compilation, const char *langua
 		/* The assembler searches these too, for .include and .incbin. */
 		if (argument->role == ROLE_PREPROCESS && g_str_has_prefix(argument->text, "-I")) {
 			g_autofree char *joined =
-				g_strconcat(argument->text, argument->value, NULL);
+				g_strconcat(argument->text, argument->value, nullptr);
 
 			command_add(invocation, command, "-Xassembler");
 			command_add(invocation, command, joined);
@@ -91,7 +91,7 @@ GPtrArray *compile_generated(struct compilation *compilation, const char *langua
 		/* -Werror=NAME also turns the warning on. */
 		if (argument->role == ROLE_FATAL && g_str_has_prefix(argument->text, "-Werror=")) {
 			g_autofree char *warning =
-				g_strconcat("-W", argument->text + strlen("-Werror="), NULL);
+				g_strconcat("-W", argument->text + strlen("-Werror="), nullptr);
 
 			command_add(invocation, command, warning);
 		}

@@ -15,7 +15,7 @@ struct compilation {
 	struct invocation *invocation;
 	struct unit_settings unit;
 	const struct argument *source;
-	GBytes *standard_input; /* NULL unless some source is that */
+	GBytes *standard_input; /* null unless some source is that */
 	const char *output;
 };
 

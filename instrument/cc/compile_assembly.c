@@ -26,7 +26,7 @@ static int assemble(struct compilation *compilation, GString *annotated, GError 
 	g_autoptr(GPtrArray) command =
 		compile_generated(compilation, "assembler", is_clang ? "-fno-lto" : "-g0");
 	g_autoptr(GBytes) bytes = g_bytes_new_static(annotated->str, annotated->len);
-	g_auto(Job) job = { 0 };
+	g_auto(Job) job = {};
 
 	if (compilation->settings->show_annotated ||
 	    (compilation->invocation->stage == STAGE_ASSEMBLY &&
@@ -51,7 +51,7 @@ static int assemble(struct compilation *compilation, GString *annotated, GError 
 /* clang spells out each element of a char array in a comment, even a NUL. */
 static GString *text_of(GBytes *assembly)
 {
-	GString *text = g_string_new_len(g_bytes_get_data(assembly, NULL),
+	GString *text = g_string_new_len(g_bytes_get_data(assembly, nullptr),
 					 (gssize)g_bytes_get_size(assembly));
 
 	for (size_t i = 0; i < text->len; i++)
@@ -74,8 +74,8 @@ static bool compile_to_assembly(struct compilation *compilation, const char *fla
 
 int compile_with_assembly_pass(struct compilation *compilation, GError **why)
 {
-	g_autoptr(GString) annotated = NULL, text = NULL;
-	g_auto(Job) job = { 0 };
+	g_autoptr(GString) annotated = nullptr, text = nullptr;
+	g_auto(Job) job = {};
 
 	if (!compile_to_assembly(compilation, "", "-", &job))
 		return job.status;
@@ -88,10 +88,10 @@ static GString *adopt(struct compilation *compilation, const char *path, const c
 		      GError **why)
 {
 	g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, why);
-	g_autoptr(GBytes) bytes = file ? g_mapped_file_get_bytes(file) : NULL;
-	g_autoptr(GString) text = bytes ? text_of(bytes) : NULL;
-	g_autofree char *mark = g_path_get_basename(scratch_folder(NULL));
-	g_autoptr(Graph) graph = NULL;
+	g_autoptr(GBytes) bytes = file ? g_mapped_file_get_bytes(file) : nullptr;
+	g_autoptr(GString) text = bytes ? text_of(bytes) : nullptr;
+	g_autofree char *mark = g_path_get_basename(scratch_folder(nullptr));
+	g_autoptr(Graph) graph = nullptr;
 
 	/* A source without code may get neither counters nor notes. */
 	if (!text || (!g_file_test(gcno_path, G_FILE_TEST_EXISTS) && !strstr(text->str, "gcov")))
@@ -99,7 +99,7 @@ static GString *adopt(struct compilation *compilation, const char *path, const c
 	graph = compilation->settings->read_gcno(gcno_path, why);
 	unlink(gcno_path);
 	if (!graph)
-		return NULL;
+		return nullptr;
 	graph->directory = compilation->unit.directory;
 	return assembly_adopt(text->str, graph, mark, &compilation->unit, why);
 }
@@ -119,11 +119,11 @@ int compile_with_adopted_counters(struct compilation *compilation, GError **why)
 {
 	const char *folder = scratch_folder(why);
 	/* The compilers name the notes after the output. */
-	g_autofree char *path = g_build_filename(folder, "unit.s", NULL);
-	g_autofree char *gcno_path = g_build_filename(folder, "unit.gcno", NULL);
+	g_autofree char *path = g_build_filename(folder, "unit.s", nullptr);
+	g_autofree char *gcno_path = g_build_filename(folder, "unit.gcno", nullptr);
 	g_autofree char *flags = adopting_flags(compilation);
-	g_autoptr(GString) adopted = NULL;
-	g_auto(Job) job = { 0 };
+	g_autoptr(GString) adopted = nullptr;
+	g_auto(Job) job = {};
 
 	if (!folder || !compile_to_assembly(compilation, flags, path, &job))
 		return job.status;

@@ -51,7 +51,8 @@ static unsigned occurrences(const char *text, const char *part)
 static bool has_other_warnings(const struct job *annotated, const struct job *check)
 {
 	g_autofree char *drawn = job_text(annotated->errors), *known = job_text(check->errors);
-	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	g_autoptr(GHashTable) seen =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
 
 	for (const char *at = drawn; (at = strstr(at, "[-W")); at++) {
 		char *option = g_strndup(at + 1, strcspn(at + 1, "]\n"));
@@ -71,7 +72,7 @@ static int compile_for_messages(struct compilation *compilation)
 		compile_original(compilation, compile_checked_roles(compilation),
 				 invocation->stage == STAGE_ASSEMBLY ? "-S -g0 -o /dev/null" :
 								       "-c -g0 -o /dev/null");
-	g_auto(Job) original = { 0 };
+	g_auto(Job) original = {};
 	struct stat output;
 
 	if (invocation->is_clang && invocation->stage == STAGE_LINK)
@@ -85,7 +86,7 @@ static int compile_for_messages(struct compilation *compilation)
 static int show_messages(struct compilation *compilation, const struct job *annotated,
 			 struct job *check)
 {
-	g_autoptr(GPtrArray) command = NULL;
+	g_autoptr(GPtrArray) command = nullptr;
 
 	if (!job_wait(check) || has_other_warnings(annotated, check) ||
 	    invocation_find(compilation->invocation, OWN_MESSAGES))
@@ -119,23 +120,23 @@ static GBytes *preprocess(struct compilation *compilation, GError **why)
 	g_autoptr(GPtrArray) command = compile_original(
 		compilation, ROLE_DEPENDENCIES,
 		compilation->invocation->is_clang ? "-E -w -Qunused-arguments" : "-E -w");
-	g_auto(Job) job = { 0 };
-	g_autofree char *text = NULL, *name = NULL;
+	g_auto(Job) job = {};
+	g_autofree char *text = nullptr, *name = nullptr;
 	char *named;
 
 	if (source->language == LANGUAGE_PREPROCESSED_C && strcmp(source->text, "-") == 0)
 		return g_bytes_ref(compilation->standard_input);
 	if (source->language == LANGUAGE_PREPROCESSED_C) {
-		if (!g_file_get_contents(source->text, &text, NULL, why))
-			return NULL;
-		name = g_strescape(source->text, NULL);
+		if (!g_file_get_contents(source->text, &text, nullptr, why))
+			return nullptr;
+		name = g_strescape(source->text, nullptr);
 		named = g_strdup_printf("# 1 \"%s\"\n%s", name, text);
 		return g_bytes_new_take(named, strlen(named));
 	}
 	if (job_run(&job, command, compilation->standard_input, CAPTURE_OUTPUT | CAPTURE_ERRORS))
 		return g_bytes_ref(job.output);
 	g_set_error(why, G_FILE_ERROR, G_FILE_ERROR_INVAL, "it cannot be preprocessed on its own");
-	return NULL;
+	return nullptr;
 }
 
 static GString *annotate(struct compilation *compilation, GError **why)
@@ -143,7 +144,7 @@ static GString *annotate(struct compilation *compilation, GError **why)
 	const struct invocation *invocation = compilation->invocation;
 	const struct argument *dialect = invocation_find(invocation, "-std=* --std=* -ansi");
 	struct source_settings settings = {
-		.dialect = !dialect		      ? NULL :
+		.dialect = !dialect		      ? nullptr :
 			   strchr(dialect->text, '=') ? strchr(dialect->text, '=') + 1 :
 							"c89",
 		.interposable = invocation_enables(invocation, "-fpic -fPIC",
@@ -152,11 +153,11 @@ static GString *annotate(struct compilation *compilation, GError **why)
 	};
 	g_autoptr(GBytes) text = preprocess(compilation, why);
 	size_t size_bytes = 0;
-	const char *data = text ? g_bytes_get_data(text, &size_bytes) : NULL;
+	const char *data = text ? g_bytes_get_data(text, &size_bytes) : nullptr;
 
 	return text ? source_annotate(data ? data : "", size_bytes, &compilation->unit, &settings,
 				      why) :
-		      NULL;
+		      nullptr;
 }
 
 static bool compile(struct compilation *compilation, GBytes *annotated, const char *flags,
@@ -171,9 +172,9 @@ static bool compile(struct compilation *compilation, GBytes *annotated, const ch
 int compile_with_source_pass(struct compilation *compilation, GError **why)
 {
 	bool is_clang = compilation->invocation->is_clang;
-	g_auto(Job) check = { 0 }, job = { 0 }, quiet = { 0 };
-	g_autoptr(GString) annotated = NULL;
-	g_autoptr(GBytes) bytes = NULL;
+	g_auto(Job) check = {}, job = {}, quiet = {};
+	g_autoptr(GString) annotated = nullptr;
+	g_autoptr(GBytes) bytes = nullptr;
 
 	start_check(compilation, &check);
 	annotated = annotate(compilation, why);

@@ -61,7 +61,7 @@ static const char *keep(struct invocation *invocation, char *string)
 static char **split_response(const char *at)
 {
 	g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-	g_autoptr(GString) word = g_string_new(NULL);
+	g_autoptr(GString) word = g_string_new(nullptr);
 
 	while (*(at += strspn(at, " \t\n\r\f\v"))) {
 		for (char quote = 0; *at && (quote || !g_ascii_isspace(*at)); at++) {
@@ -82,10 +82,10 @@ static char **split_response(const char *at)
 static void expand(struct invocation *invocation, GPtrArray *words, char **from, unsigned *files)
 {
 	for (; *from; from++) {
-		g_autofree char *contents = NULL;
+		g_autofree char *contents = nullptr;
 
 		if (**from == '@' && ++*files < MAX_RESPONSE_FILES &&
-		    g_file_get_contents(*from + 1, &contents, NULL, NULL)) {
+		    g_file_get_contents(*from + 1, &contents, nullptr, nullptr)) {
 			g_auto(GStrv) inner = split_response(contents);
 
 			expand(invocation, words, inner, files);
@@ -135,7 +135,7 @@ static const char *value_of(const struct argument *argument)
 
 static void read_arguments(struct invocation *invocation, char **words)
 {
-	const char *language = NULL;
+	const char *language = nullptr;
 
 	for (; *words; words++) {
 		struct argument argument = { .text = *words, .role = ROLE_COMMON };
@@ -162,7 +162,7 @@ static void read_arguments(struct invocation *invocation, char **words)
 		if (argument.role == ROLE_OUTPUT)
 			invocation->output = value_of(&argument);
 		if (argument.role == ROLE_LANGUAGE)
-			language = strcmp(value_of(&argument), "none") == 0 ? NULL :
+			language = strcmp(value_of(&argument), "none") == 0 ? nullptr :
 									      value_of(&argument);
 		g_array_append_val(invocation->arguments, argument);
 	}
@@ -181,19 +181,19 @@ static char *ask_compiler(const struct invocation *invocation, const char *optio
 static char *true_name(const struct invocation *invocation)
 {
 	g_autofree char *found = g_find_program_in_path(driver(invocation));
-	g_autofree char *real = found ? realpath(found, NULL) : NULL;
+	g_autofree char *real = found ? realpath(found, nullptr) : nullptr;
 
 	return g_strdup(base_name(real ? real : driver(invocation)));
 }
 
 static bool is_clang(const struct invocation *invocation)
 {
-	g_autofree char *name = true_name(invocation), *version = NULL;
+	g_autofree char *name = true_name(invocation), *version = nullptr;
 
 	if (matches(name, "*clang* *gcc* *g++* *gfortran*"))
-		return strstr(name, "clang") != NULL;
+		return strstr(name, "clang") != nullptr;
 	version = ask_compiler(invocation, "--version");
-	return strstr(version, "clang") != NULL;
+	return strstr(version, "clang") != nullptr;
 }
 
 void invocation_init(struct invocation *invocation, char **words)
@@ -209,7 +209,7 @@ void invocation_init(struct invocation *invocation, char **words)
 		g_ptr_array_add(invocation->compiler, *words++);
 	g_ptr_array_add(invocation->compiler, *words++);
 	expand(invocation, expanded, words, &files);
-	g_ptr_array_add(expanded, NULL);
+	g_ptr_array_add(expanded, nullptr);
 	read_arguments(invocation, (char **)expanded->pdata);
 	if (invocation_find(invocation, "-c --compile") ||
 	    (invocation->headers && invocation->headers == invocation->inputs))
@@ -241,7 +241,7 @@ void invocation_clear(struct invocation *invocation)
 
 const struct argument *invocation_find(const struct invocation *invocation, const char *globs)
 {
-	const struct argument *found = NULL;
+	const struct argument *found = nullptr;
 
 	EACH_ARGUMENT(argument, invocation)
 		if (argument->role != ROLE_INPUT && matches(argument->text, globs))
@@ -260,22 +260,23 @@ bool invocation_enables(const struct invocation *invocation, const char *on, con
 char *invocation_foreign_target(const struct invocation *invocation)
 {
 	const struct argument *target = invocation_find(invocation, "-target --target=*");
-	g_autofree char *name = true_name(invocation), *machine = NULL;
+	g_autofree char *name = true_name(invocation), *machine = nullptr;
 
 	if (invocation_enables(invocation, "-m16 -m32 -mx32", "-m64"))
 		return g_strdup("32-bit x86");
 	if (!target && matches(name, "x86_64-*linux* gcc g++ gfortran clang clang-[0-9]*"))
-		return NULL;
+		return nullptr;
 	machine = target ? g_strdup(value_of(target)) :
 			   g_strstrip(ask_compiler(invocation, "-dumpmachine"));
-	return !*machine || matches(machine, "x86_64*-linux*") ? NULL : g_steal_pointer(&machine);
+	return !*machine || matches(machine, "x86_64*-linux*") ? nullptr :
+								 g_steal_pointer(&machine);
 }
 
 int invocation_version(const struct invocation *invocation)
 {
 	g_autofree char *version = ask_compiler(invocation, "-dumpversion");
 
-	return (int)g_ascii_strtoll(version, NULL, 10);
+	return (int)g_ascii_strtoll(version, nullptr, 10);
 }
 
 void command_add(struct invocation *invocation, GPtrArray *command, const char *word)
@@ -296,7 +297,7 @@ void command_add_words(struct invocation *invocation, GPtrArray *command, const 
 static void add_input(struct invocation *invocation, GPtrArray *command,
 		      const struct argument *input, const char **language)
 {
-	const char *wanted = input->replacement ? NULL : input->named_language;
+	const char *wanted = input->replacement ? nullptr : input->named_language;
 
 	if (input->done && !input->replacement)
 		return;
@@ -310,8 +311,8 @@ static void add_input(struct invocation *invocation, GPtrArray *command,
 
 GPtrArray *invocation_command(struct invocation *invocation, const char *first, enum role wanted)
 {
-	GPtrArray *command = g_ptr_array_copy(invocation->compiler, NULL, NULL);
-	const char *language = NULL;
+	GPtrArray *command = g_ptr_array_copy(invocation->compiler, nullptr, nullptr);
+	const char *language = nullptr;
 
 	if (!(wanted & ROLE_INPUT))
 		g_ptr_array_remove_range(command, 0, command->len - 1);

@@ -4,7 +4,6 @@
 #include "instrument/arrays.h"
 
 #include <glib.h>
-#include <stdbool.h>
 
 enum role {
 	ROLE_COMMON = 1 << 0,
@@ -23,11 +22,11 @@ enum role {
 enum language { LANGUAGE_NONE, LANGUAGE_C, LANGUAGE_PREPROCESSED_C, LANGUAGE_OTHER };
 
 struct argument {
-	const char *text, *value; /* the value is NULL unless it is a word of its own */
+	const char *text, *value; /* the value is null unless it is a word of its own */
 	enum role role;
 	/* For an input: */
 	enum language language;	    /* none for objects, assembly and headers */
-	const char *named_language; /* by -x, or NULL */
+	const char *named_language; /* by -x, or null */
 	char *replacement;	    /* the object that it has been compiled to */
 	bool is_assembly;
 	bool done;
@@ -52,13 +51,13 @@ void invocation_clear(struct invocation *invocation);
 
 #define EACH_ARGUMENT(item, invocation) EACH_VALUE(argument, item, (invocation)->arguments)
 
-/* The last option that matches any of the globs, which are parted by blanks; or NULL. */
+/* The last option that matches any of the globs, which are parted by blanks; or null. */
 const struct argument *invocation_find(const struct invocation *invocation, const char *globs);
 
 /* Whether the last of the options matching `on` or `off` matches `on`. */
 bool invocation_enables(const struct invocation *invocation, const char *on, const char *off);
 
-/* What the compiler builds for, if that is not x86-64 Linux; else NULL. Free with g_free. */
+/* What the compiler builds for, if that is not x86-64 Linux; else null. Free with g_free. */
 char *invocation_foreign_target(const struct invocation *invocation);
 
 /* The compiler's major version. */

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <glib.h>
-#include <stdbool.h>
 
 enum job_capture { CAPTURE_NOTHING = 0, CAPTURE_OUTPUT = 1 << 0, CAPTURE_ERRORS = 1 << 1 };
 

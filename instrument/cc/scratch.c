@@ -31,7 +31,7 @@ const char *scratch_folder(GError **error)
 		/* As GCC does, so that a build that works without us still does. */
 		folder = g_build_filename(
 			access(g_get_tmp_dir(), W_OK | X_OK) == 0 ? g_get_tmp_dir() : P_tmpdir,
-			"linecost.XXXXXX", NULL);
+			"linecost.XXXXXX", nullptr);
 		if (!g_mkdtemp(folder)) {
 			g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_FAILED,
 				    "cannot make %s: %s; set TMPDIR to a folder with room", folder,
@@ -49,10 +49,10 @@ bool scratch_is_ending(void)
 
 void scratch_remove(void)
 {
-	g_autoptr(GDir) entries = folder ? g_dir_open(folder, 0, NULL) : NULL;
+	g_autoptr(GDir) entries = folder ? g_dir_open(folder, 0, nullptr) : nullptr;
 
 	for (const char *name; entries && (name = g_dir_read_name(entries));) {
-		g_autofree char *path = g_build_filename(folder, name, NULL);
+		g_autofree char *path = g_build_filename(folder, name, nullptr);
 
 		unlink(path);
 	}

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <glib.h>
-#include <stdbool.h>
 
 /* Makes it on the first call. From then on, a signal to end takes effect in scratch_remove. */
 const char *scratch_folder(GError **error);

@@ -20,7 +20,7 @@ struct wrapping {
 	bool own_coverage; /* the user has asked for gcov's counters */
 };
 
-static int refuse(GError **error, const char *format, const char *detail) G_GNUC_PRINTF(2, 0);
+G_GNUC_PRINTF(2, 0)
 static int refuse(GError **error, const char *format, const char *detail)
 {
 	g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_FAILED, format, detail);
@@ -56,16 +56,16 @@ static bool lets_adopt(const struct wrapping *wrapping, const struct argument *i
 	       !wrapping->compilation.unit.for_lto && !invocation_find(invocation, KEEP_GCOV);
 }
 
-/* NULL for an input that is left to the rest of the command. */
+/* null for an input that is left to the rest of the command. */
 static compile_function *pass_for(const struct wrapping *wrapping, const struct argument *input)
 {
 	if (wrapping->own_coverage || input->language == LANGUAGE_NONE)
-		return NULL;
+		return nullptr;
 	if (counts_instructions(wrapping->compilation.settings))
 		return compile_with_assembly_pass;
 	if (input->language != LANGUAGE_OTHER)
 		return compile_with_source_pass;
-	return lets_adopt(wrapping, input) ? compile_with_adopted_counters : NULL;
+	return lets_adopt(wrapping, input) ? compile_with_adopted_counters : nullptr;
 }
 
 static const char *default_suffix(const struct invocation *invocation)
@@ -84,7 +84,7 @@ static const char *choose_output(struct wrapping *wrapping, struct argument *inp
 		return invocation_output_for(invocation, input, default_suffix(invocation));
 	if (scratch_folder(error))
 		input->replacement = g_strdup_printf(
-			"%s/%td-%.64s.o", scratch_folder(NULL),
+			"%s/%td-%.64s.o", scratch_folder(nullptr),
 			input - (struct argument *)invocation->arguments->data, name);
 	return input->replacement;
 }
@@ -92,7 +92,7 @@ static const char *choose_output(struct wrapping *wrapping, struct argument *inp
 static int compile_input(struct wrapping *wrapping, struct argument *input, GError **error)
 {
 	struct compilation *compilation = &wrapping->compilation;
-	g_autoptr(GError) why = NULL;
+	g_autoptr(GError) why = nullptr;
 	int status;
 
 	compilation->source = input;
@@ -151,8 +151,8 @@ static int check_the_rest(struct wrapping *wrapping)
 	struct compilation *compilation = &wrapping->compilation;
 
 	EACH_ARGUMENT(argument, compilation->invocation) {
-		g_autoptr(GPtrArray) command = NULL;
-		g_auto(Job) job = { 0 };
+		g_autoptr(GPtrArray) command = nullptr;
+		g_auto(Job) job = {};
 
 		if (argument->language == LANGUAGE_NONE || argument->done)
 			continue;
@@ -170,8 +170,8 @@ static int finish(struct wrapping *wrapping, bool failed)
 	bool links = invocation->stage == STAGE_LINK &&
 		     !invocation_find(invocation, "-r -Wl,-r -Wl,--relocatable");
 	unsigned sources = 0, inputs = 0, done = 0;
-	g_autoptr(GPtrArray) command = NULL;
-	g_auto(Job) job = { 0 };
+	g_autoptr(GPtrArray) command = nullptr;
+	g_auto(Job) job = {};
 
 	EACH_ARGUMENT(argument, invocation) {
 		inputs +=
@@ -227,18 +227,18 @@ static int compile_all(struct wrapping *wrapping, GError **error)
 /* Several steps need to read it. */
 static GBytes *read_standard_input(const struct invocation *invocation)
 {
-	g_autoptr(GIOChannel) channel = NULL;
+	g_autoptr(GIOChannel) channel = nullptr;
 	size_t size_bytes = 0;
-	char *contents = NULL;
+	char *contents = nullptr;
 
 	EACH_ARGUMENT(argument, invocation)
 		if (argument->language != LANGUAGE_NONE && strcmp(argument->text, "-") == 0 &&
 		    !channel)
 			channel = g_io_channel_unix_new(STDIN_FILENO);
 	if (!channel)
-		return NULL;
-	g_io_channel_set_encoding(channel, NULL, NULL);
-	g_io_channel_read_to_end(channel, &contents, &size_bytes, NULL);
+		return nullptr;
+	g_io_channel_set_encoding(channel, nullptr, nullptr);
+	g_io_channel_read_to_end(channel, &contents, &size_bytes, nullptr);
 	return g_bytes_new_take(contents, size_bytes);
 }
 
@@ -260,8 +260,8 @@ static int wrap(const struct wrapper_settings *settings, struct invocation *invo
 	struct wrapping wrapping = {
 		.compilation = { settings, invocation, unit, .standard_input = standard_input },
 		.fallbacks = fallbacks,
-		.own_coverage =
-			invocation_find(invocation, "--coverage -coverage -fprofile-arcs") != NULL,
+		.own_coverage = invocation_find(invocation,
+						"--coverage -coverage -fprofile-arcs") != nullptr,
 	};
 	int status;
 
@@ -287,7 +287,7 @@ static int wrap(const struct wrapper_settings *settings, struct invocation *invo
 static int choose_and_run(const struct wrapper_settings *settings, struct invocation *invocation,
 			  GError **error)
 {
-	g_autofree char *found = g_find_program_in_path(invocation->original[0]), *target = NULL;
+	g_autofree char *found = g_find_program_in_path(invocation->original[0]), *target = nullptr;
 	const struct argument *obstacle = invocation_find(
 		invocation, "-masm=intel --coverage -coverage -fprofile-arcs -emit-llvm");
 

@@ -23,8 +23,8 @@ GString *source_annotate(const char *text, size_t size_bytes, const struct unit_
 	struct unit unit = {
 		settings, source->interposable, { 0 }, bodies, callees, insertions, 0
 	};
-	g_autoptr(Graph) graph = NULL;
-	GString *annotated = NULL;
+	g_autoptr(Graph) graph = nullptr;
+	GString *annotated = nullptr;
 
 	if (tokens_init(&unit.tokens, text, size_bytes, source->dialect, error) &&
 	    unit_parse(&unit, error)) {

@@ -4,11 +4,11 @@
 #include "instrument/notes.h"
 
 struct source_settings {
-	const char *dialect; /* the value of -std, or NULL */
+	const char *dialect; /* the value of -std, or null */
 	bool interposable;   /* compiled for a shared library */
 };
 
-/* Returns the annotated text, with the notes at its end; or NULL, saying what it could not handle.
+/* Returns the annotated text, with the notes at its end; or null, saying what it could not handle.
  */
 GString *source_annotate(const char *text, size_t size_bytes, const struct unit_settings *settings,
 			 const struct source_settings *source, GError **error);

@@ -67,7 +67,7 @@ bool parser_has_cleanup(const struct parser *parser, unsigned count)
 
 struct callee *parser_callee(struct parser *parser, struct name *name, bool nested)
 {
-	struct callee *callee = nested ? NULL : name->callee;
+	struct callee *callee = nested ? nullptr : name->callee;
 
 	if (callee)
 		return callee;
@@ -100,7 +100,7 @@ void parser_mention(struct parser *parser, Token at)
 
 static void bind_enumerators(struct parser *parser, Token at)
 {
-	at = skip_attributes(at, NULL);
+	at = skip_attributes(at, nullptr);
 	at += at->kind == TOKEN_NAME;
 	if (at->kind == ':') /* the underlying type */
 		for (at++; at->kind == TOKEN_NAME;)
@@ -116,7 +116,7 @@ void parser_pass_over(struct parser *parser, Token first, Token end, bool evalua
 
 	for (Token at = first; at < end; at++) {
 		enum keyword keyword = keyword_of(at);
-		const struct binding *binding = at->name ? at->name->binding : NULL;
+		const struct binding *binding = at->name ? at->name->binding : nullptr;
 
 		if (keyword == KEY_ENUM)
 			bind_enumerators(parser, at + 1);
@@ -136,10 +136,10 @@ void parser_pass_over(struct parser *parser, Token first, Token end, bool evalua
 		    !(binding && binding->meaning == MEANS_TYPE)) {
 			add_call(parser,
 				 binding ? binding->callee : parser_callee(parser, at->name, false),
-				 NULL);
+				 nullptr);
 		} else if ((at->kind == ')' || at->kind == ']') && at[1].kind == '(' &&
 			   at + 1 < end) {
-			add_call(parser, NULL, NULL);
+			add_call(parser, nullptr, nullptr);
 		}
 	}
 }
@@ -203,7 +203,7 @@ struct edge *add_edge(struct parser *parser, uint32_t to, enum site_kind kind, s
  * close a cycle that nothing counts, so they are put off to where the arms meet. */
 void flow_into(struct parser *parser, uint32_t to)
 {
-	uint32_t from = add_edge(parser, to, SITE_NONE, (struct mark){ 0 })->from;
+	uint32_t from = add_edge(parser, to, SITE_NONE, (struct mark){})->from;
 
 	body_block(parser->function->body, from)->heir = to;
 	parser->function->current = NO_BLOCK;
@@ -235,7 +235,7 @@ void add_place(struct parser *parser, Token at)
 	struct block *block = body_block(body, place.block);
 	const struct graph_place *last =
 		block->last_place == GRAPH_NONE ?
-			NULL :
+			nullptr :
 			&g_array_index(body->places, struct graph_place, block->last_place);
 
 	/* Going back to an earlier line of the same statement is no new run of it. */

@@ -115,7 +115,7 @@ bool starts_type(Token at)
 
 bool starts_declaration(Token at)
 {
-	at = skip_attributes(at, NULL);
+	at = skip_attributes(at, nullptr);
 	return starts_type(at) || keyword_of(at) == KEY_STATIC_ASSERT;
 }
 
@@ -135,7 +135,7 @@ static bool is_declared_name(Token at, const struct declaration *declaration)
 
 static Token read_tag(struct parser *parser, Token keyword, struct declaration *declaration)
 {
-	struct declaration ignored = { 0 };
+	struct declaration ignored = {};
 	Token at = read_attributes(parser, keyword + 1, &ignored);
 
 	at += at->kind == TOKEN_NAME;
@@ -192,7 +192,7 @@ static Token read_specifiers(struct parser *parser, Token at, struct declaration
 	}
 }
 
-/* Also reads an abstract declarator, and then leaves the name NULL. */
+/* Also reads an abstract declarator, and then leaves the name null. */
 static Token read_declarator(struct parser *parser, Token at, struct declaration *declaration)
 {
 	int open = 0, innermost_pointer = -1;
@@ -239,7 +239,7 @@ static struct callee *declare(struct parser *parser, const struct declaration *d
 	bool nested = parser->function && (defined || declaration->is_auto);
 	struct callee *callee = may_be_function && !declaration->is_typedef ?
 					parser_callee(parser, name, nested) :
-					NULL;
+					nullptr;
 	struct binding *binding = parser_bind(parser, name,
 					      declaration->is_typedef	? MEANS_TYPE :
 					      is_function		? MEANS_FUNCTION :
@@ -253,7 +253,7 @@ static struct callee *declare(struct parser *parser, const struct declaration *d
 		parser->function->cleanups++;
 	binding->callee = callee;
 	if (!callee)
-		return NULL;
+		return nullptr;
 	callee->is_static |= declaration->is_static && !parser->function;
 	callee->is_inline |= declaration->is_inline;
 	callee->from_system |= is_in_system_header(parser, declaration->name);
@@ -270,7 +270,7 @@ static struct callee *declare(struct parser *parser, const struct declaration *d
 static void bind_parameters(struct parser *parser, Token open)
 {
 	for (Token at = open; at < open + open->partner; at = find_at_depth(at + 1, ',')) {
-		struct declaration parameter = { 0 };
+		struct declaration parameter = {};
 
 		read_declarator(parser, read_specifiers(parser, at + 1, &parameter), &parameter);
 		if (parameter.name)
@@ -286,7 +286,7 @@ static void pass_over_body(struct parser *parser, struct callee *callee, Token o
 
 	parser_pass_over(parser, open, after(open), false);
 	for (Token at = open; at < after(open) && computes; at++) {
-		const struct binding *binding = at->name ? at->name->binding : NULL;
+		const struct binding *binding = at->name ? at->name->binding : nullptr;
 
 		if (at->kind == TOKEN_NAME && !keyword_of(at) && at[1].kind == '(' &&
 		    !is_typedef_name(at))
@@ -338,7 +338,7 @@ static void begin_to_run(struct parser *parser, Token *start, Token name)
 {
 	if (*start)
 		begin_statement(parser, *start);
-	*start = NULL;
+	*start = nullptr;
 	add_place(parser, name);
 }
 
@@ -370,8 +370,8 @@ static Token read_init_declarator(struct parser *parser, struct declaration *dec
 
 Token parse_declaration(struct parser *parser, Token at, bool in_for)
 {
-	struct declaration shared = { 0 };
-	Token start = in_for ? NULL : at;
+	struct declaration shared = {};
+	Token start = in_for ? nullptr : at;
 
 	while (keyword_of(at) == KEY_EXTENSION)
 		at++;

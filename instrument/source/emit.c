@@ -14,7 +14,7 @@ struct emitter {
 	GString *scratch;
 };
 
-/* `operand` is NULL to add one. */
+/* `operand` is null to add one. */
 static void append_asm(const struct emitter *emitter, GString *out, uint32_t counter,
 		       const char *operand)
 {
@@ -43,7 +43,7 @@ static void append_statement(const struct emitter *emitter, const struct edge *e
 	if (edge->loop)
 		g_string_append_printf(emitter->scratch, "__lc%u++;", counter_of(emitter, edge));
 	else
-		append_asm(emitter, emitter->scratch, counter_of(emitter, edge), NULL);
+		append_asm(emitter, emitter->scratch, counter_of(emitter, edge), nullptr);
 }
 
 /* Appends an expression that counts the edge, if it has a counter, and then a comma. */
@@ -113,7 +113,7 @@ static void wrap_loop(const struct emitter *emitter, const struct body *body,
 {
 	const struct loop *loop = &g_array_index(body->loops, struct loop, first->loop - 1);
 	const struct edge *end = &g_array_index(body->edges, struct edge, body->edges->len);
-	g_autoptr(GString) saving = g_string_new(NULL);
+	g_autoptr(GString) saving = g_string_new(nullptr);
 
 	g_string_append_c(emitter->scratch, '{');
 	for (const struct edge *edge = first; edge < end && edge->loop == first->loop; edge++) {
@@ -141,7 +141,7 @@ static int compare_insertions(const void *left, const void *right)
 
 static void append_notes(const struct emitter *emitter, GString *out)
 {
-	g_autoptr(GString) assembly = g_string_new(NULL);
+	g_autoptr(GString) assembly = g_string_new(nullptr);
 
 	notes_write(assembly, emitter->graph, emitter->unit->settings, emitter->symbol);
 	/* Marked as a system header, where a string may be as long as it likes. */
@@ -161,7 +161,7 @@ GString *unit_emit(struct unit *unit, const struct graph *graph, size_t size_byt
 {
 	const char *text = unit->tokens.text;
 	g_autofree char *symbol = notes_counters_symbol(unit->settings, text, size_bytes);
-	g_autoptr(GString) scratch = g_string_new(NULL);
+	g_autoptr(GString) scratch = g_string_new(nullptr);
 	struct emitter emitter = { unit, graph, symbol, scratch };
 	GString *out = g_string_sized_new(2 * size_bytes);
 	uint32_t done = 0;

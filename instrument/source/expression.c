@@ -58,7 +58,7 @@ bool is_constant(Token first, Token end)
 {
 	for (Token at = first; at < end;) {
 		enum keyword keyword = keyword_of(at);
-		const struct binding *binding = at->name ? at->name->binding : NULL;
+		const struct binding *binding = at->name ? at->name->binding : nullptr;
 
 		if (opens_statements(at) || at->kind == TOKEN_ASSIGN || at->kind == TOKEN_STEP)
 			return false;
@@ -84,9 +84,9 @@ static bool follows_operand(Token first, Token previous)
 {
 	return previous >= first &&
 	       (previous->kind == TOKEN_NAME ? keyword_of(previous) != KEY_EXTENSION :
-		is_opener(previous)	     ? !opens_type(previous) || (previous > first &&
-								 (previous[-1].kind == TOKEN_NAME)) :
-					       previous->kind == TOKEN_NUMBER ||
+		is_opener(previous) ? !opens_type(previous) || (previous > first &&
+								(previous[-1].kind == TOKEN_NAME)) :
+				      previous->kind == TOKEN_NUMBER ||
 					      previous->kind == TOKEN_STRING ||
 					      previous->kind == TOKEN_STEP);
 }
@@ -164,7 +164,7 @@ static Token read_name(struct parser *parser, Token at, Token end)
 static Token read_brackets(struct parser *parser, Token open, bool after_operand)
 {
 	if (open->kind == '(' && after_operand)
-		return read_call(parser, NULL, open, open);
+		return read_call(parser, nullptr, open, open);
 	if (opens_statements(open)) {
 		parser->function->branches++;
 		parse_compound(parser, open + 1);
@@ -259,7 +259,7 @@ static void read_short_choice(struct parser *parser, Token first, Token question
 	if (is_constant(question + 2, end))
 		return;
 	join = new_block(parser);
-	from = add_edge(parser, join, SITE_NONE, (struct mark){ 0 })->from;
+	from = add_edge(parser, join, SITE_NONE, (struct mark){})->from;
 	body_block(parser->function->body, from)->heir = join;
 	read_counted_operand(parser, question + 2, question + 2, end);
 	flow_into(parser, join);
@@ -355,7 +355,7 @@ static bool follows_call(const struct parser *parser, Token at)
 	const struct function *function = parser->function;
 	const GArray *calls = function->body->calls;
 	const struct call *last =
-		calls->len ? &g_array_index(calls, struct call, calls->len - 1) : NULL;
+		calls->len ? &g_array_index(calls, struct call, calls->len - 1) : nullptr;
 
 	return last && function->needs_point && last->block == function->current && last->at &&
 	       last->at->line != at->line;

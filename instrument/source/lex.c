@@ -157,7 +157,7 @@ static const char *skip_raw(const char *at, const char *end)
 	enum { MAX_DELIMITER = 16 };
 	const char *open = memchr(at, '(', (size_t)MIN(end - at, MAX_DELIMITER + 2)), *close;
 	g_autofree char *ending =
-		open ? g_strdup_printf(")%.*s\"", (int)(open - at - 1), at + 1) : NULL;
+		open ? g_strdup_printf(")%.*s\"", (int)(open - at - 1), at + 1) : nullptr;
 
 	if (!open)
 		return skip_quoted(at, end);
@@ -192,15 +192,15 @@ static void source_file_free(void *data)
 static void read_marker(struct lexer *lexer, const char *at, const char *end)
 {
 	const char *quote = memchr(at, '"', (size_t)(end - at)), *flags;
-	g_autofree char *spelling = NULL;
+	g_autofree char *spelling = nullptr;
 	void *number;
 
-	lexer->line = (uint32_t)g_ascii_strtoull(at, NULL, 10) - 1;
+	lexer->line = (uint32_t)g_ascii_strtoull(at, nullptr, 10) - 1;
 	if (!quote)
 		return;
 	flags = skip_quoted(quote, end);
 	spelling = g_strndup(quote + 1, (size_t)MAX(flags - quote - 2, 0));
-	if (!g_hash_table_lookup_extended(lexer->file_numbers, spelling, NULL, &number)) {
+	if (!g_hash_table_lookup_extended(lexer->file_numbers, spelling, nullptr, &number)) {
 		struct source_file file = { quoted_unescape(spelling),
 					    memchr(flags, '3', (size_t)(end - flags)) };
 
@@ -211,15 +211,15 @@ static void read_marker(struct lexer *lexer, const char *at, const char *end)
 	lexer->file = GPOINTER_TO_UINT(number);
 }
 
-static const char *const naming[] = { "omp", "acc", "weak", NULL };
+static const char *const naming[] = { "omp", "acc", "weak", nullptr };
 static const char *const bound_to_statement[] = { "omp",	"acc",		"GCC ivdep",
 						  "GCC unroll", "GCC novector", "clang loop",
-						  "unroll",	"nounroll",	NULL };
+						  "unroll",	"nounroll",	nullptr };
 
 static bool is_pragma(const char *at, const char *end, const char *const *kinds)
 {
 	g_autofree char *line =
-		at < end && *at == 'p' ? g_strndup(at, (size_t)MIN(end - at, 64)) : NULL;
+		at < end && *at == 'p' ? g_strndup(at, (size_t)MIN(end - at, 64)) : nullptr;
 
 	if (!line || !g_str_has_prefix(line, "pragma"))
 		return false;
@@ -374,15 +374,15 @@ bool tokens_init(struct tokens *tokens, const char *text, size_t size_bytes, con
 		 GError **error)
 {
 	g_autoptr(GHashTable) file_numbers =
-		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
 	g_autoptr(GArray) open = g_array_new(false, false, sizeof(uint32_t));
 	struct lexer lexer = { tokens, text, text + size_bytes, 0, 1, file_numbers, open };
 	struct source_file unnamed = { g_strdup("<stdin>"), false };
-	struct token token = { 0 };
+	struct token token = {};
 
 	*tokens = (struct tokens){ text, g_array_new(false, false, sizeof(token)),
 				   g_ptr_array_new_with_free_func(source_file_free),
-				   g_hash_table_new_full(name_hash, name_equal, g_free, NULL),
+				   g_hash_table_new_full(name_hash, name_equal, g_free, nullptr),
 				   g_string_chunk_new(1 << 16) };
 	g_ptr_array_add(tokens->files, g_memdup2(&unnamed, sizeof(unnamed)));
 	if (size_bytes > LEX_MAX_BYTES)
@@ -406,7 +406,7 @@ bool tokens_init(struct tokens *tokens, const char *text, size_t size_bytes, con
 		if (token.kind != TOKEN_END)
 			g_array_append_val(tokens->list, token);
 	}
-	token = (struct token){ NULL,	    (uint32_t)size_bytes, (uint32_t)size_bytes,
+	token = (struct token){ nullptr,    (uint32_t)size_bytes, (uint32_t)size_bytes,
 				lexer.line, lexer.file,		  TOKEN_END,
 				0 };
 	for (int i = 0; i < LEX_PADDING; i++)

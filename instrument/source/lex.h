@@ -2,7 +2,6 @@
 #pragma once
 
 #include <glib.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 /* Punctuators of one character are their own kind, if the pass tells them apart. */
@@ -103,7 +102,7 @@ struct tokens {
 
 enum { LEX_MAX_BYTES = 1 << 30, LEX_PADDING = 4 };
 
-/* Fails, and says where, if brackets do not match. `dialect` is the value of -std, or NULL. */
+/* Fails, and says where, if brackets do not match. `dialect` is the value of -std, or null. */
 bool tokens_init(struct tokens *tokens, const char *text, size_t size_bytes, const char *dialect,
 		 GError **error);
 void tokens_clear(struct tokens *tokens);

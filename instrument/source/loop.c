@@ -89,7 +89,7 @@ static Token read_for(struct parser *parser, Token at, uint32_t done)
 	at = read_body(parser, close + 1, head, (struct exits){ done, step });
 	if (parser_has_cleanup(parser, scope)) {
 		continue_in(parser, done);
-		add_call(parser, NULL, NULL);
+		add_call(parser, nullptr, nullptr);
 	}
 	parser_unbind_to(parser, scope);
 	return at;
@@ -101,7 +101,7 @@ static bool is_short(Token loop, Token end)
 	Token name = loop + 2, body = after(loop + 1), test = find_at_depth(name, ';') + 1;
 
 	while (name->name &&
-	       g_strv_contains((const char *[]){ "int", "unsigned", NULL }, name->name->text))
+	       g_strv_contains((const char *[]){ "int", "unsigned", nullptr }, name->name->text))
 		name++;
 	if (keyword_of(loop) != KEY_FOR || name == loop + 2 || name[1].kind != TOKEN_ASSIGN ||
 	    test->name != name->name || test[1].kind != '<' || body[-4].kind != ';' ||
@@ -173,7 +173,7 @@ static bool has_any(char **words, const char *const *wanted)
 	return false;
 }
 
-#define HAS_ANY(words, ...) has_any(words, (const char *const[]){ __VA_ARGS__, NULL })
+#define HAS_ANY(words, ...) has_any(words, (const char *const[]){ __VA_ARGS__, nullptr })
 
 /* Code that threads enter and leave behind the graph's back: it is tied to the exit at both ends.
  */
@@ -183,9 +183,9 @@ static Token read_detached(struct parser *parser, Token at)
 	uint32_t head = new_block(parser), tail = new_block(parser);
 
 	function->current = BLOCK_EXIT;
-	add_edge(parser, head, SITE_NONE, (struct mark){ 0 })->fake = true;
+	add_edge(parser, head, SITE_NONE, (struct mark){})->fake = true;
 	function->current = tail;
-	add_edge(parser, BLOCK_EXIT, SITE_NONE, (struct mark){ 0 })->fake = true;
+	add_edge(parser, BLOCK_EXIT, SITE_NONE, (struct mark){})->fake = true;
 	return read_body(parser, at, head, (struct exits){ NO_BLOCK, tail });
 }
 
@@ -235,7 +235,7 @@ static Token read_region(struct parser *parser, Token start, char **words)
 		end = read_detached(parser, at);
 	}
 	function->current = before;
-	add_call(parser, NULL, NULL);
+	add_call(parser, nullptr, nullptr);
 	return end;
 }
 

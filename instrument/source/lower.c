@@ -3,12 +3,13 @@
 #include "instrument/source/unit.h"
 
 /* What counting an edge costs, beside a plain increment. */
-#define COST_IN_CONDITION 1.1F /* it may need a jump of its own */
-#define COST_IN_CONSTANT 1e6F
-#define COST_IN_SIMPLE_ARM 8.0F /* it forces a branch that the compiler might have done without */
-#define COST_WITHOUT_BRANCH 1.5F
-#define COST_OF_LOCAL_TURN 0.05F /* the compiler works it out from the bounds */
-#define ODDS_OF_LEAK 0.001F
+constexpr float COST_IN_CONDITION = 1.1F; /* it may need a jump of its own */
+constexpr float COST_IN_CONSTANT = 1e6F;
+constexpr float COST_IN_SIMPLE_ARM =
+	8.0F; /* it forces a branch that the compiler might have done without */
+constexpr float COST_WITHOUT_BRANCH = 1.5F;
+constexpr float COST_OF_LOCAL_TURN = 0.05F; /* the compiler works it out from the bounds */
+constexpr float ODDS_OF_LEAK = 0.001F;
 
 struct node {
 	uint32_t first_edge, edges; /* in `sorted` */
@@ -307,7 +308,7 @@ static void lower_body(struct lowering *lowering, struct body *body)
 static void refuse_function(const struct unit *unit, const struct graph *graph, uint32_t arc,
 			    GError **error)
 {
-	const struct body *found = NULL;
+	const struct body *found = nullptr;
 
 	for (unsigned i = 0; i < unit->bodies->len; i++) {
 		const struct body *body = unit->bodies->pdata[i];
@@ -343,5 +344,5 @@ struct graph *unit_lower(struct unit *unit, GError **error)
 	if (stuck == GRAPH_NONE)
 		return g_steal_pointer(&graph);
 	refuse_function(unit, graph, stuck, error);
-	return NULL;
+	return nullptr;
 }

@@ -51,7 +51,7 @@ static void share_blame(struct parser *parser, const struct operands *operands, 
 {
 	if (parser->function->jumps != operands->first_jump ||
 	    operands->calls - operands->first_call > MAX_CALLS_BLAMED_APART) {
-		blame(parser, block, NULL);
+		blame(parser, block, nullptr);
 		parser->function->needs_point = true;
 		return;
 	}

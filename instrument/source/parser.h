@@ -51,7 +51,7 @@ struct parser {
 	bool failed;
 	int depth;
 	GPtrArray *bindings;	   /* those in scope, innermost last */
-	struct function *function; /* NULL at file scope */
+	struct function *function; /* null at file scope */
 };
 
 /* builder.c: scopes, and the pieces of a graph. */

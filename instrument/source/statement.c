@@ -86,7 +86,7 @@ static Token read_goto(struct parser *parser, Token start, Token at)
 static Token read_asm(struct parser *parser, Token start, Token at)
 {
 	struct function *function = parser->function;
-	Token open = find_at_depth(at, '('), last_colon = NULL;
+	Token open = find_at_depth(at, '('), last_colon = nullptr;
 	bool jumps = false;
 
 	if (open->kind != '(')
@@ -100,11 +100,10 @@ static Token read_asm(struct parser *parser, Token start, Token at)
 	parser_pass_over(parser, open, after(open), true);
 	/* It may be a system call. An empty one is only a barrier. */
 	if (open[1].end - open[1].start > 2)
-		add_call(parser, NULL, NULL);
+		add_call(parser, nullptr, nullptr);
 	function->hazards++;
 	for (at = last_colon; jumps && at && at[1].kind == TOKEN_NAME; at += 2)
-		add_edge(parser, find_label(parser, at[1].name)->block, SITE_NONE,
-			 (struct mark){ 0 });
+		add_edge(parser, find_label(parser, at[1].name)->block, SITE_NONE, (struct mark){});
 	function->needs_point |= jumps;
 	return parser_expect(parser, after(open), ';');
 }
@@ -158,7 +157,7 @@ static Token read_switch(struct parser *parser, Token start, Token at)
 	at = parse_substatement(parser, after(at + 1), end);
 	function->current = function->in_switch;
 	if (!function->has_default)
-		add_edge(parser, end, SITE_NONE, (struct mark){ 0 })->odds = 0.3F;
+		add_edge(parser, end, SITE_NONE, (struct mark){})->odds = 0.3F;
 	function->in_switch = outer.in_switch;
 	function->on_break = outer.on_break;
 	function->has_default = outer.has_default;
@@ -183,10 +182,10 @@ static Token read_cases(struct parser *parser, Token start, Token at)
 		return parser_fail(parser, at, "a case stands outside any switch");
 	jump(parser, mark_before(parser, start), block);
 	if (falls)
-		insert(parser, mark_before(parser, start), "__attribute__((__fallthrough__));", 0);
+		insert(parser, mark_before(parser, start), "[[gnu::__fallthrough__]];", 0);
 	function->falls_through = false;
 	function->current = function->in_switch;
-	add_edge(parser, block, SITE_NONE, (struct mark){ 0 });
+	add_edge(parser, block, SITE_NONE, (struct mark){});
 	continue_in(parser, block);
 	add_place(parser, at);
 	while (is_case(at) && !parser->failed) {
@@ -295,7 +294,7 @@ Token parse_statement(struct parser *parser, Token at)
 		return parser->end;
 	/* A pragma is no statement to a compiler that ignores it. */
 	do {
-		labelled = is_label(skip_attributes(at, NULL));
+		labelled = is_label(skip_attributes(at, nullptr));
 		at = read_item(parser, at);
 	} while ((labelled || at[-1].kind == TOKEN_PRAGMA) && at->kind != '}' && !parser->failed);
 	parser_leave(parser);
@@ -319,7 +318,7 @@ static void call_cleanups(struct parser *parser, Token open)
 	if (open[-1].kind != '(')
 		begin_statement(parser, open + open->partner);
 	add_place(parser, open + open->partner);
-	add_call(parser, NULL, NULL);
+	add_call(parser, nullptr, nullptr);
 	if (!reached)
 		parser->function->current = NO_BLOCK;
 }
@@ -373,10 +372,10 @@ static void close_labels(struct parser *parser)
 
 		function->current = function->dispatch;
 		if (label->taken && label->defined && function->dispatch != NO_BLOCK)
-			add_edge(parser, label->block, SITE_NONE, (struct mark){ 0 });
+			add_edge(parser, label->block, SITE_NONE, (struct mark){});
 		function->current = BLOCK_EXIT;
 		if (label->reached_from_afar)
-			add_edge(parser, label->block, SITE_NONE, (struct mark){ 0 })->fake = true;
+			add_edge(parser, label->block, SITE_NONE, (struct mark){})->fake = true;
 		if (!label->is_local)
 			label->name->label = label->shadowed;
 	}
@@ -413,7 +412,7 @@ Token parse_function(struct parser *parser, struct callee *callee, Token name, T
 	/* An inline definition and its replacement, or clang's overloads: calls may reach any. */
 	if (callee->body) {
 		callee->escapes = callee->is_weak = true;
-		g_ptr_array_extend(function.body->uses, callee->body->uses, NULL, NULL);
+		g_ptr_array_extend(function.body->uses, callee->body->uses, nullptr, nullptr);
 	}
 	callee->body = function.body;
 	g_ptr_array_add(parser->unit->bodies, function.body);

@@ -11,9 +11,9 @@
 #include "instrument/source/lex.h"
 #include "instrument/arrays.h"
 
-#define NO_BLOCK UINT32_MAX
-#define ANY_LINE UINT32_MAX
-#define ODDS_OF_ANOTHER_TURN 0.85F
+constexpr uint32_t NO_BLOCK = UINT32_MAX;
+constexpr uint32_t ANY_LINE = UINT32_MAX;
+constexpr float ODDS_OF_ANOTHER_TURN = 0.85F;
 
 /* A point in the text. Insertions at one offset keep the order in which they were marked. */
 struct mark {
@@ -60,7 +60,7 @@ struct block {
 
 struct call {
 	uint32_t block;
-	struct callee *callee; /* NULL through a pointer */
+	struct callee *callee; /* null through a pointer */
 	const struct token *at;
 	bool blame_only; /* no call of the block's own, but one that may end it */
 };
@@ -84,7 +84,7 @@ struct body {
 struct callee {
 	struct called called;
 	struct name *name;
-	struct body *body; /* NULL if it is not defined here, or not counted */
+	struct body *body; /* null if it is not defined here, or not counted */
 	bool is_static, is_inline, is_nested, from_system, defined;
 	bool never_returns, is_pure, is_weak, is_naked;
 	bool escapes;	  /* it may be reached other than by the calls that we know */

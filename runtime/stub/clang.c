@@ -6,8 +6,6 @@
  */
 #include "stub.h"
 
-#include <stdbool.h>
-
 #define WRAPPED(name, ...)                      \
 	void __real_##name(__VA_ARGS__);        \
 	HIDDEN void __wrap_##name(__VA_ARGS__); \

@@ -1,7 +1,6 @@
 /* Finds the counters of GCC 9 to 16, and sees every time that libgcov writes or clears them. */
 #include "stub.h"
 
-#include <stdbool.h>
 #include <stddef.h>
 
 /* The layouts that GCC emits for each object file, and that libgcov keeps for each module. */
@@ -39,13 +38,12 @@ struct gcc_master {
 };
 
 /* Weak definitions, which libgcov's replace: a weak hidden reference crashes clang with gold. */
-HIDDEN __attribute__((weak)) struct gcc_root __gcov_root;
-HIDDEN __attribute__((weak)) void __gcov_dump_one(struct gcc_root *root);
-void __gcov_dump_one(struct gcc_root *root)
+HIDDEN [[gnu::weak]] struct gcc_root __gcov_root;
+HIDDEN [[gnu::weak]] void __gcov_dump_one(struct gcc_root *root);
+void __gcov_dump_one(struct gcc_root *)
 {
-	(void)root;
 }
-extern __attribute__((weak, visibility("default"))) struct gcc_master __gcov_master;
+[[gnu::weak, gnu::visibility("default")]] extern struct gcc_master __gcov_master;
 
 /* Returns 0 for a compiler whose layout is not known; its .gcda files then give the counts. */
 static int counter_kinds(const struct gcc_unit *unit)
@@ -129,7 +127,7 @@ static void reset(void)
 
 /* Defined here, these keep libgcov's own out of the link. Its wrappers of fork and exec call
  * them too. They are weak because clang's library brings its own in any case. */
-HIDDEN __attribute__((weak, alias("dump"))) void __gcov_dump(void);
-HIDDEN __attribute__((weak, alias("dump"))) void __gcov_dump_int(void);
-HIDDEN __attribute__((weak, alias("reset"))) void __gcov_reset(void);
-HIDDEN __attribute__((weak, alias("reset"))) void __gcov_reset_int(void);
+HIDDEN [[gnu::weak, gnu::alias("dump")]] void __gcov_dump(void);
+HIDDEN [[gnu::weak, gnu::alias("dump")]] void __gcov_dump_int(void);
+HIDDEN [[gnu::weak, gnu::alias("reset")]] void __gcov_reset(void);
+HIDDEN [[gnu::weak, gnu::alias("reset")]] void __gcov_reset_int(void);

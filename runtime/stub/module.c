@@ -9,7 +9,7 @@
 char linecost_anchor;
 
 /* Objects from `linecost cc` name this, so that a link without the runtime says what is wrong. */
-extern HIDDEN char link_with_linecost_cc __attribute__((alias("linecost_anchor")));
+HIDDEN [[gnu::alias("linecost_anchor")]] extern char link_with_linecost_cc;
 
 /* The note by which the runtime and the tools know a linked module. Coming after the program's
  * objects, the empty, aligned piece of the counters' section rounds it to whole pages. */
@@ -27,7 +27,7 @@ __asm__(".pushsection linecost_counters, \"awR\", @nobits\n"
 						     ".long linecost_anchor - .\n"
 						     ".popsection\n");
 
-__attribute__((weak)) void linecost_attach_clang(void)
+[[gnu::weak]] void linecost_attach_clang(void)
 {
 }
 
@@ -55,7 +55,7 @@ static void after_writing(void)
 /* Constructors run from the lowest number up, and destructors down to it. A program's own have 101
  * or more. GNU's linkers break a tie by name, so an extra zero puts ours on the low side. */
 #define HOOK(array, function) \
-	static void (*const function##_hook)(void) __attribute__((section(array), used)) = function
+	[[gnu::section(array), gnu::used]] static void (*const function##_hook)(void) = function
 
 HOOK(".init_array.00001", start_early);
 /* The coverage libraries learn of their counters at priority 100 at the latest. */

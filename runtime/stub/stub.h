@@ -4,10 +4,10 @@
 
 #include "../entry.h"
 
-#define HIDDEN __attribute__((visibility("hidden")))
+#define HIDDEN [[gnu::visibility("hidden")]]
 
 /* The linker script asks for this symbol, which pulls the stub in. It stands for the module. */
-extern HIDDEN char linecost_anchor;
+HIDDEN extern char linecost_anchor;
 
 /* Hands the counters that GCC's libgcov knows in this module to the runtime. */
 HIDDEN void linecost_attach_gcc(void);

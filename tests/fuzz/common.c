@@ -24,7 +24,7 @@ static uint64_t *made_up_counters(const struct graph *graph)
 
 void fuzz_count(const struct graph *graph, const uint64_t *counters)
 {
-	g_autofree uint64_t *made_up = counters ? NULL : made_up_counters(graph);
+	g_autofree uint64_t *made_up = counters ? nullptr : made_up_counters(graph);
 	g_autofree struct file **files = g_new(struct file *, graph->files->len);
 	g_autoptr(Profile) profile = profile_new();
 	struct flow flow;
@@ -46,15 +46,14 @@ struct unit_settings fuzz_settings(size_t size_bytes)
 				       .everywhere = size_bytes & 8 };
 }
 
-static void on_warning(const char *domain, GLogLevelFlags level, const char *message, void *unused)
+static void on_warning(const char *domain, GLogLevelFlags level, const char *message, void *)
 {
-	(void)unused;
-	g_log_default_handler(domain, level, message, NULL);
+	g_log_default_handler(domain, level, message, nullptr);
 	abort();
 }
 
 /* A warning from GLib is a fault. G_DEBUG=fatal-warnings would trap, which libFuzzer misses. */
-__attribute__((constructor)) static void abort_on_warnings(void)
+[[gnu::constructor]] static void abort_on_warnings(void)
 {
-	g_log_set_default_handler(on_warning, NULL);
+	g_log_set_default_handler(on_warning, nullptr);
 }

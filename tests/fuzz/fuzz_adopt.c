@@ -11,7 +11,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size_bytes)
 	graph->directory = settings.directory;
 	graph_add_function(graph, "f", graph_file(graph, "f.c"), 1)->counters = 1;
 	for (graph->origin = GRAPH_FROM_GCC; graph->origin <= GRAPH_FROM_CLANG; graph->origin++) {
-		g_autoptr(GError) error = NULL;
+		g_autoptr(GError) error = nullptr;
 		g_autoptr(GString) adopted = assembly_adopt(text, graph, "unit", &settings, &error);
 
 		fuzz_check_verdict(adopted, error);

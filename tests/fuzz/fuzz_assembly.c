@@ -6,8 +6,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size_bytes)
 {
 	struct unit_settings settings = fuzz_settings(size_bytes);
 	g_autofree char *text = g_malloc0(size_bytes + 1);
-	g_autoptr(GError) error = NULL;
-	g_autoptr(GString) annotated = NULL;
+	g_autoptr(GError) error = nullptr;
+	g_autoptr(GString) annotated = nullptr;
 
 	/* The pass is promised that its only NUL is the last. */
 	for (size_t i = 0; i < size_bytes; i++)

@@ -8,12 +8,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size_bytes)
 	/* A copy, so that reading past its end is seen. */
 	g_autoptr(GBytes) gcda = g_bytes_new(data, (size_t)(split - data));
 	g_autoptr(GBytes) gcno = g_bytes_new_static(split, size_bytes - (size_t)(split - data));
-	g_autoptr(GError) error = NULL;
-	g_auto(Gcno) notes = { 0 };
-	g_auto(GcovCounts) counts = { 0 };
+	g_autoptr(GError) error = nullptr;
+	g_auto(Gcno) notes = {};
+	g_auto(GcovCounts) counts = {};
 	bool read;
 
-	if (!gcno_read(&notes, gcno, "notes", NULL))
+	if (!gcno_read(&notes, gcno, "notes", nullptr))
 		return 0;
 	gcov_counts_init(&counts, notes.graph);
 	read = gcda_add(&counts, &notes, gcda, 1, "input", &error);

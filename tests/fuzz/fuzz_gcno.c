@@ -5,12 +5,12 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size_bytes)
 {
 	g_autoptr(GBytes) bytes = g_bytes_new_static(data, size_bytes);
-	g_autoptr(GError) error = NULL;
-	g_auto(Gcno) notes = { 0 };
+	g_autoptr(GError) error = nullptr;
+	g_auto(Gcno) notes = {};
 	bool read = gcno_read(&notes, bytes, "input", &error);
 
 	fuzz_check_verdict(read, error);
 	if (read)
-		fuzz_count(notes.graph, NULL);
+		fuzz_count(notes.graph, nullptr);
 	return 0;
 }

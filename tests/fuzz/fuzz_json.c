@@ -7,7 +7,7 @@ static struct profile *read_profile(const void *data, size_t size_bytes, GError 
 {
 	g_autoptr(GBytes) bytes = g_bytes_new_static(data, size_bytes);
 
-	return json_read(bytes, "input", &(struct read_options){ 0 }, error);
+	return json_read(bytes, "input", &(struct read_options){}, error);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size_bytes)
@@ -19,9 +19,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size_bytes)
 					.branches = true,
 					.calls = true,
 					.width = size_bytes & 2 ? 80 : 0 };
-	g_autoptr(GError) error = NULL;
+	g_autoptr(GError) error = nullptr;
 	g_autoptr(Profile) profile = read_profile(data, size_bytes, &error);
-	g_autoptr(GString) text = g_string_new(NULL);
+	g_autoptr(GString) text = g_string_new(nullptr);
 
 	fuzz_check_verdict(profile, error);
 	if (!profile)
@@ -33,6 +33,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size_bytes)
 	/* Nothing in a profile may drive the terminal. */
 	g_assert(!memchr(text->str, '\033', text->len));
 	view_json(g_string_truncate(text, 0), profile, &options);
-	g_assert(g_utf8_validate_len(text->str, text->len, NULL));
+	g_assert(g_utf8_validate_len(text->str, text->len, nullptr));
 	return 0;
 }

@@ -1,9 +1,8 @@
 /* A section of notes, through the solver; and the same bytes as a table of addresses. */
 #include "tests/fuzz/common.h"
 
-static void count_span(void *spans, uint64_t counters, uint32_t span, uint64_t address)
+static void count_span(void *spans, uint64_t, uint32_t, uint64_t)
 {
-	(void)counters, (void)span, (void)address;
 	++*(size_t *)spans;
 }
 
@@ -13,13 +12,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size_bytes)
 	size_t spans = 0;
 
 	for (size_t at = 0; result == NOTES_READ;) {
-		g_autoptr(Graph) graph = NULL;
+		g_autoptr(Graph) graph = nullptr;
 		int64_t counters_offset;
 
 		result = notes_read((const char *)data, size_bytes, &at, &graph, &counters_offset);
-		g_assert((result == NOTES_READ) == (graph != NULL) && at <= size_bytes);
+		g_assert((result == NOTES_READ) == (graph != nullptr) && at <= size_bytes);
 		if (graph)
-			fuzz_count(graph, NULL);
+			fuzz_count(graph, nullptr);
 	}
 	notes_read_addresses((const char *)data, size_bytes, count_span, &spans);
 	g_assert(spans <= size_bytes / sizeof(uint32_t));

@@ -17,13 +17,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size_bytes)
 
 	pile_init(&pile);
 	for (int running = 0; running < 2; running++) {
-		g_autoptr(GError) error = NULL;
+		g_autoptr(GError) error = nullptr;
 		bool added = pile_add(&pile, bytes, running, "input", &error);
 
 		fuzz_check_verdict(added, error);
 	}
 	/* Whatever went in, the sum is sound, and no larger than its parts can explain. */
-	g_assert(pile_walk(&pile.arena, NULL, visit, &samples));
+	g_assert(pile_walk(&pile.arena, nullptr, visit, &samples));
 	g_assert(!pile.arena.header || arena_used_bytes(&pile.arena) < 1024 * size_bytes);
 	for (enum recording_record_type type = RECORD_MODULE; type <= RECORD_BLOCK; type++)
 		g_ptr_array_unref(pile_records(&pile.arena, type));

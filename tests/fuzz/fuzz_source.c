@@ -4,10 +4,10 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size_bytes)
 {
-	static const char *const dialects[] = { NULL, "c89", "c11", "gnu2x" };
+	static const char *const dialects[] = { nullptr, "c89", "c11", "gnu2x" };
 	struct unit_settings settings = fuzz_settings(size_bytes);
 	struct source_settings source = { dialects[size_bytes / 16 % 4], size_bytes & 2 };
-	g_autoptr(GError) error = NULL;
+	g_autoptr(GError) error = nullptr;
 	g_autoptr(GString) annotated =
 		source_annotate((const char *)data, size_bytes, &settings, &source, &error);
 

@@ -6,7 +6,7 @@
 
 enum { MAX_FUNCTIONS = 16 };
 
-static _Alignas(PAGE_BYTES) uintptr_t stack[PAGE_BYTES / sizeof(uintptr_t)];
+static alignas(PAGE_BYTES) uintptr_t stack[PAGE_BYTES / sizeof(uintptr_t)];
 
 /* These two replace the runtime's, so that ASan sees the index, and only `stack` is readable. */
 void *sys_alloc(size_t size_bytes)
@@ -21,7 +21,7 @@ bool sys_readable(uintptr_t address)
 
 static void step_from(struct eh_frame *frames, uintptr_t pc)
 {
-	struct stack_reader reader = { 0 };
+	struct stack_reader reader = {};
 	struct cpu_registers registers;
 	struct eh_row row;
 
@@ -43,7 +43,7 @@ static void step_from_functions(struct eh_frame *frames)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size_bytes)
 {
-	struct eh_frame frames = { 0 };
+	struct eh_frame frames = {};
 
 	if (!stack[0])
 		for (size_t i = 0; i < G_N_ELEMENTS(stack); i++)

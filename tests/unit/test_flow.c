@@ -131,7 +131,7 @@ static void counters_everywhere_give_every_count(void)
 
 int main(int argc, char **argv)
 {
-	g_test_init(&argc, &argv, NULL);
+	g_test_init(&argc, &argv, nullptr);
 	property_add("/flow/fewest-counters", fewest_counters_give_every_count);
 	property_add("/flow/counters-everywhere", counters_everywhere_give_every_count);
 	return g_test_run();

@@ -34,7 +34,7 @@ static struct profile *profile_of(const GArray *lines)
 {
 	struct profile *profile = profile_new();
 	struct file *file = profile_file(profile, "/absent/a.c");
-	GString *text = g_string_new(NULL);
+	GString *text = g_string_new(nullptr);
 
 	for (unsigned i = 0; i < lines->len; i++) {
 		const struct text_line *line = &LINE(lines, i);
@@ -51,7 +51,7 @@ static struct profile *profile_of(const GArray *lines)
 	}
 	file->source = source_new(g_string_free_to_bytes(text));
 	fingerprints_take(file);
-	profile_finish(profile, &(struct border){ 0 }, "/absent");
+	profile_finish(profile, &(struct border){}, "/absent");
 	return profile;
 }
 
@@ -97,7 +97,7 @@ static void add_statement(GArray *lines)
 static void check_changes(void (*change)(GArray *lines))
 {
 	g_autoptr(GArray) lines = random_source();
-	g_autoptr(Profile) base = profile_of(lines), new = NULL;
+	g_autoptr(Profile) base = profile_of(lines), new = nullptr;
 	unsigned base_lines = lines->len, matched = 0;
 	struct match match;
 
@@ -143,7 +143,7 @@ static void added_lines_match_nothing(void)
 
 int main(int argc, char **argv)
 {
-	g_test_init(&argc, &argv, NULL);
+	g_test_init(&argc, &argv, nullptr);
 	property_add("/match/shifts", shifted_lines_match);
 	property_add("/match/moves", moved_functions_match);
 	property_add("/match/edits", edited_lines_match);

@@ -45,17 +45,17 @@ static void add_time(struct profile *profile)
 
 static char *save(struct profile *profile)
 {
-	GString *text = g_string_new(NULL);
+	GString *text = g_string_new(nullptr);
 
-	view_json(text, profile, &(struct view_options){ 0 });
+	view_json(text, profile, &(struct view_options){});
 	return g_string_free(text, false);
 }
 
 static struct profile *load(const char *text)
 {
 	g_autoptr(GBytes) bytes = g_bytes_new_static(text, strlen(text));
-	g_autoptr(GError) error = NULL;
-	struct profile *profile = json_read(bytes, "shard", &(struct read_options){ 0 }, &error);
+	g_autoptr(GError) error = nullptr;
+	struct profile *profile = json_read(bytes, "shard", &(struct read_options){}, &error);
 
 	g_assert_no_error(error);
 	return profile;
@@ -88,22 +88,22 @@ static char *random_shard(void)
 		add_time(profile);
 	if (pick(3) == 0)
 		profile_warn(profile, "Warning %u.", pick(3));
-	profile_charge(profile, &(struct border){ 0 });
-	profile_finish(profile, &(struct border){ 0 }, root);
+	profile_charge(profile, &(struct border){});
+	profile_finish(profile, &(struct border){}, root);
 	return save(profile);
 }
 
 static char *merge(char *const *shards, unsigned count)
 {
-	g_auto(Merger) merger = { 0 };
-	g_autoptr(Profile) sum = NULL;
+	g_auto(Merger) merger = {};
+	g_autoptr(Profile) sum = nullptr;
 	uint64_t runs = 0;
 
 	for (unsigned i = 0; i < count; i++) {
 		g_autoptr(Profile) shard = load(shards[i]);
 
 		g_assert_true(
-			merger_add(&merger, shard, MERGE_COUNTS | MERGE_TIME, 1, "shard", NULL));
+			merger_add(&merger, shard, MERGE_COUNTS | MERGE_TIME, 1, "shard", nullptr));
 		runs += shard->runs;
 	}
 	sum = merger_finish(&merger, runs);
@@ -125,8 +125,8 @@ static void add_up(const char *text, uint64_t sums[2])
 static void any_order_and_grouping_give_the_sum(void)
 {
 	g_autoptr(GPtrArray) shards = g_ptr_array_new_with_free_func(g_free);
-	g_autofree char *at_once = NULL;
-	uint64_t expected[2] = { 0 }, merged[2] = { 0 };
+	g_autofree char *at_once = nullptr;
+	uint64_t expected[2] = {}, merged[2] = {};
 
 	for (unsigned i = 0, count = 2 + pick(MAX_SHARDS - 1); i < count; i++) {
 		g_ptr_array_add(shards, random_shard());
@@ -149,7 +149,7 @@ static void any_order_and_grouping_give_the_sum(void)
 
 int main(int argc, char **argv)
 {
-	g_test_init(&argc, &argv, NULL);
+	g_test_init(&argc, &argv, nullptr);
 	property_add("/merge/order-and-grouping", any_order_and_grouping_give_the_sum);
 	return g_test_run();
 }

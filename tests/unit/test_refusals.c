@@ -27,8 +27,8 @@ static void gcno_lengths(void)
 	for (size_t i = 0; i <= G_N_ELEMENTS(lengths); i++) {
 		uint32_t *words = g_memdup2(sound, sizeof(sound));
 		g_autoptr(GBytes) bytes = g_bytes_new_take(words, sizeof(sound));
-		g_autoptr(GError) error = NULL;
-		g_auto(Gcno) notes = { 0 };
+		g_autoptr(GError) error = nullptr;
+		g_auto(Gcno) notes = {};
 		bool lies = i < G_N_ELEMENTS(lengths);
 
 		if (lies)
@@ -49,7 +49,7 @@ static void notes_lengths(void)
 			uint32_t magic, version, size_bytes, counters, runtime;
 			uint8_t body[FIELDS + 6];
 		} notes = { 0x746e636c, NOTES_VERSION, sizeof(notes.body), 0, 0, { 0 } };
-		g_autoptr(Graph) graph = NULL;
+		g_autoptr(Graph) graph = nullptr;
 		size_t offset = 0;
 		int64_t counters;
 
@@ -75,11 +75,11 @@ static struct arena empty_recording(void)
 	return arena;
 }
 
-/* Frees the recording, and returns the error or NULL. */
+/* Frees the recording, and returns the error or null. */
 static GError *read_recording(struct arena *arena, bool running)
 {
 	g_autoptr(GBytes) bytes = g_bytes_new_take(arena->header, arena->mapped_bytes);
-	GError *error = NULL;
+	GError *error = nullptr;
 	g_auto(Pile) pile;
 
 	pile_init(&pile);
@@ -94,7 +94,7 @@ static void recording_extent(void)
 	for (int running = 0; running < 2; running++) {
 		struct arena arena = empty_recording();
 		struct recording_node *node = arena_child(&arena, &arena.header->root, 1);
-		g_autoptr(GError) error = NULL;
+		g_autoptr(GError) error = nullptr;
 
 		node->sibling = arena_ref(&arena, node);
 		arena.header->extent = UINT32_MAX;
@@ -111,7 +111,7 @@ static void recording_overlaps(void)
 {
 	struct arena arena = empty_recording();
 	const struct recording_block *large = arena_new_block(&arena, 0, RECORDING_BYTES / 2, 0);
-	g_autoptr(GError) error = NULL;
+	g_autoptr(GError) error = nullptr;
 
 	for (uint64_t i = 0; i < 1000; i++) {
 		struct recording_id id = recording_id_from_file(i, 0);
@@ -150,8 +150,8 @@ static void recording_wide_node(void)
 	}
 	pile_init(&pile);
 	for (int i = 0; i < 2; i++)
-		g_assert_true(pile_add(&pile, bytes, false, "a.rec", NULL));
-	g_assert_true(pile_walk(&pile.arena, NULL, sum_keys, &keys));
+		g_assert_true(pile_add(&pile, bytes, false, "a.rec", nullptr));
+	g_assert_true(pile_walk(&pile.arena, nullptr, sum_keys, &keys));
 	g_assert_cmpuint(keys, ==, (uint64_t)CHILDREN * (CHILDREN + 1) / 2);
 }
 
@@ -167,9 +167,9 @@ static GString *repeated(const char *start, const char *part)
 static void json_nesting(void)
 {
 	g_autoptr(GBytes) bytes = g_string_free_to_bytes(repeated("{\"files\":", "["));
-	g_autoptr(GError) error = NULL;
+	g_autoptr(GError) error = nullptr;
 
-	g_assert_null(json_read(bytes, "a.json", &(struct read_options){ 0 }, &error));
+	g_assert_null(json_read(bytes, "a.json", &(struct read_options){}, &error));
 	assert_refused(error, "nesting too deep");
 }
 
@@ -177,19 +177,19 @@ struct nesting {
 	const char *start, *opening, *middle, *closing;
 };
 
-/* Returns the error, or NULL if the pass took it. */
+/* Returns the error, or null if the pass took it. */
 static GError *annotate_nested(const struct nesting *way)
 {
 	g_autoptr(GString) opening = repeated(way->start, way->opening);
 	g_autoptr(GString) closing = repeated(way->middle, way->closing);
 	g_autofree char *text =
-		g_strconcat("void f(int x) {", opening->str, closing->str, ";}", NULL);
-	g_autoptr(GString) annotated = NULL;
-	GError *error = NULL;
+		g_strconcat("void f(int x) {", opening->str, closing->str, ";}", nullptr);
+	g_autoptr(GString) annotated = nullptr;
+	GError *error = nullptr;
 
 	g_test_message("%s%s", way->start, way->opening);
 	annotated = source_annotate(text, strlen(text), &(struct unit_settings){ .directory = "/" },
-				    &(struct source_settings){ 0 }, &error);
+				    &(struct source_settings){}, &error);
 	return error;
 }
 
@@ -251,7 +251,7 @@ static void source_chains(void)
 
 int main(int argc, char **argv)
 {
-	g_test_init(&argc, &argv, NULL);
+	g_test_init(&argc, &argv, nullptr);
 #ifndef __SANITIZE_ADDRESS__ /* which reserves terabytes, and is slow */
 	setrlimit(RLIMIT_AS, &(struct rlimit){ 512 << 20, 512 << 20 });
 	setrlimit(RLIMIT_CPU, &(struct rlimit){ 5, 5 });

@@ -2,7 +2,6 @@
  * format and checks once per record: after the input has run out, every read gives 0. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 

@@ -19,7 +19,7 @@ bool fail(GError **error, const char *format, ...)
 
 void say(const char *format, ...)
 {
-	g_autofree char *message = NULL, *shown = NULL;
+	g_autofree char *message = nullptr, *shown = nullptr;
 	va_list arguments;
 
 	va_start(arguments, format);

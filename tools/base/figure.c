@@ -3,8 +3,6 @@
 
 #include "tools/base/text.h"
 
-#include <stdbool.h>
-
 /* Exports print millions of numbers, and printf would be most of their time. Returns the first of
  * the digits that end at `end`. */
 static char *digits_before(char *end, uint64_t number, bool grouped)
@@ -60,14 +58,14 @@ static struct figure scaled(double value, const char *const *units)
 
 struct figure figure_short(uint64_t count)
 {
-	static const char *const units[] = { "", "k", "M", "G", "T", "P", "E", NULL };
+	static const char *const units[] = { "", "k", "M", "G", "T", "P", "E", nullptr };
 
 	return count < 100000 ? figure_exact(count) : scaled((double)count, units);
 }
 
 struct figure figure_time(double ns)
 {
-	static const char *const units[] = { "ns", "µs", "ms", "s", NULL };
+	static const char *const units[] = { "ns", "µs", "ms", "s", nullptr };
 
 	return scaled(ns, units);
 }

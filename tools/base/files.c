@@ -17,27 +17,27 @@ enum { MAPPED_BYTES = 1 << 16 };
 
 GBytes *files_read(const char *path, GError **error)
 {
-	g_autoptr(GMappedFile) mapped = NULL;
+	g_autoptr(GMappedFile) mapped = nullptr;
 	struct stat status;
 	char *contents;
 	size_t size_bytes;
 
 	if (stat(path, &status) != 0 || access(path, R_OK) != 0) {
 		fail(error, "%s: %s; check the path", path, g_strerror(errno));
-		return NULL;
+		return nullptr;
 	}
 	/* A process may have only so many mappings, and a program can have more sources. */
 	if (S_ISFIFO(status.st_mode) || (S_ISREG(status.st_mode) && status.st_size < MAPPED_BYTES))
 		return g_file_get_contents(path, &contents, &size_bytes, error) ?
 			       g_bytes_new_take(contents, size_bytes) :
-			       NULL;
+			       nullptr;
 	if (!S_ISREG(status.st_mode)) {
 		fail(error, "%s is a %s; name a file", path,
 		     S_ISDIR(status.st_mode) ? "folder" : "device");
-		return NULL;
+		return nullptr;
 	}
 	mapped = g_mapped_file_new(path, false, error);
-	return mapped ? g_mapped_file_get_bytes(mapped) : NULL;
+	return mapped ? g_mapped_file_get_bytes(mapped) : nullptr;
 }
 
 static bool cannot_write(GError **error, const char *name, int number)
@@ -77,7 +77,7 @@ bool files_write(const char *path, const char *data, size_t size_bytes, GError *
 	g_autofree char *target = files_canonical(path);
 	g_autofree char *folder = g_path_get_dirname(target);
 	/* Not named after the target, whose name may be as long as a name can be. */
-	g_autofree char *draft = g_build_filename(folder, ".linecost.XXXXXX", NULL);
+	g_autofree char *draft = g_build_filename(folder, ".linecost.XXXXXX", nullptr);
 	struct stat status;
 	bool exists = stat(path, &status) == 0, written;
 	bool in_place = exists && (!S_ISREG(status.st_mode) || g_str_has_prefix(path, "/dev/fd/") ||
@@ -105,16 +105,17 @@ bool files_write(const char *path, const char *data, size_t size_bytes, GError *
 
 char *files_canonical(const char *path)
 {
-	char *real = realpath(path, NULL);
+	char *real = realpath(path, nullptr);
 
-	return real ? real : g_canonicalize_filename(path, NULL);
+	return real ? real : g_canonicalize_filename(path, nullptr);
 }
 
 const char *files_below(const char *folder, const char *path)
 {
 	size_t length = strcmp(folder, "/") == 0 ? 0 : strlen(folder);
 
-	return strncmp(folder, path, length) == 0 && path[length] == '/' ? path + length + 1 : NULL;
+	return strncmp(folder, path, length) == 0 && path[length] == '/' ? path + length + 1 :
+									   nullptr;
 }
 
 const char *files_base_name(const char *path)
@@ -127,7 +128,7 @@ const char *files_base_name(const char *path)
 char *files_installed(const char *relative)
 {
 	g_autofree char *self = files_canonical("/proc/self/exe");
-	g_autofree char *path = g_build_filename(self, "..", "..", relative, NULL);
+	g_autofree char *path = g_build_filename(self, "..", "..", relative, nullptr);
 
-	return g_canonicalize_filename(path, NULL);
+	return g_canonicalize_filename(path, nullptr);
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <glib.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <sys/stat.h>
 
@@ -18,7 +17,7 @@ bool files_write_to(int fd, const char *name, const char *data, size_t size_byte
 /* The path with links resolved if it exists, else tidied. Free with g_free. */
 char *files_canonical(const char *path);
 
-/* If `path` lies in `folder`, the rest of it after the slash; else NULL. */
+/* If `path` lies in `folder`, the rest of it after the slash; else null. */
 const char *files_below(const char *folder, const char *path);
 
 static inline int64_t files_modified_ns(const struct stat *status)

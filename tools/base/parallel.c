@@ -20,7 +20,7 @@ static void *work_on(void *shared)
 
 	for (unsigned index; (index = work->next++) < work->count;)
 		work->job(work->data, index);
-	return NULL;
+	return nullptr;
 }
 
 unsigned parallel_width(void)
@@ -32,10 +32,10 @@ void parallel_for(unsigned count, void (*job)(void *data, unsigned index), void 
 {
 	struct work work = { job, data, count, 0 };
 	unsigned width = MIN(parallel_width(), count);
-	GThread *helpers[MAX_THREADS] = { NULL };
+	GThread *helpers[MAX_THREADS] = { nullptr };
 
 	for (unsigned i = 1; i < width; i++)
-		helpers[i] = g_thread_try_new("helper", work_on, &work, NULL);
+		helpers[i] = g_thread_try_new("helper", work_on, &work, nullptr);
 	work_on(&work);
 	for (unsigned i = 1; i < width; i++)
 		if (helpers[i])

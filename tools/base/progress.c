@@ -1,7 +1,6 @@
 /* Shows on a terminal what is being done. A thread draws it, so that a long step still ticks. */
 #include "tools/base/progress.h"
 
-#include <stdbool.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -11,7 +10,7 @@ static GMutex lock;
 static GCond ended;
 static GThread *painter;
 static struct {
-	const char *what; /* NULL once the work has ended */
+	const char *what; /* null once the work has ended */
 	unsigned done, all;
 } step;
 
@@ -41,7 +40,7 @@ void progress_step(const char *what, unsigned done, unsigned all)
 {
 	g_mutex_lock(&lock);
 	if (!step.what && isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0)
-		painter = g_thread_try_new("progress", paint, NULL, NULL);
+		painter = g_thread_try_new("progress", paint, nullptr, nullptr);
 	step.what = what;
 	step.done = done;
 	step.all = all;
@@ -54,7 +53,7 @@ void progress_end(void)
 
 	g_mutex_lock(&lock);
 	running = g_steal_pointer(&painter);
-	step.what = NULL;
+	step.what = nullptr;
 	g_cond_signal(&ended);
 	g_mutex_unlock(&lock);
 	if (running)

@@ -1,7 +1,6 @@
 /* Turning users' bytes into text that is safe to show. */
 #include "tools/base/text.h"
 
-#include <stdbool.h>
 #include <string.h>
 
 enum { TAB_COLUMNS = 8, CONTROL_PICTURES = 0x2400, REPLACEMENT = 0xfffd };
@@ -56,7 +55,7 @@ int text_append_printable(GString *out, const char *bytes, gssize length)
 {
 	size_t size_bytes = length < 0 ? strlen(bytes) : (size_t)length;
 	size_t plain = plain_length(bytes, size_bytes), width = plain;
-	g_autofree char *valid = NULL;
+	g_autofree char *valid = nullptr;
 
 	text_append(out, bytes, plain);
 	if (plain < size_bytes)
@@ -85,7 +84,7 @@ int text_append_printable(GString *out, const char *bytes, gssize length)
 
 char *text_printable(const char *bytes, gssize length)
 {
-	GString *out = g_string_new(NULL);
+	GString *out = g_string_new(nullptr);
 
 	text_append_printable(out, bytes, length);
 	return g_string_free(out, false);

@@ -13,10 +13,10 @@ static gboolean show_annotated;
 static struct graph *read_gcno(const char *path, GError **error)
 {
 	g_autoptr(GBytes) bytes = files_read(path, error);
-	g_auto(Gcno) notes = { 0 };
+	g_auto(Gcno) notes = {};
 
 	return bytes && gcno_read(&notes, bytes, path, error) ? g_steal_pointer(&notes.graph) :
-								NULL;
+								nullptr;
 }
 
 static int cc(struct options *options, GError **error)
@@ -35,7 +35,7 @@ static int cc(struct options *options, GError **error)
 			return EXIT_TROUBLE;
 		}
 	}
-	g_ptr_array_add(options->arguments, NULL);
+	g_ptr_array_add(options->arguments, nullptr);
 	status = wrapper_run(&settings, (char **)options->arguments->pdata, error);
 	return *error ? EXIT_TROUBLE : status;
 }
@@ -60,7 +60,7 @@ const struct command command_cc = {
 			  "simple way)",
 			  "WHAT" },
 			{ "show-annotated", 0, 0, G_OPTION_ARG_NONE, &show_annotated,
-			  "Print what the compiler would get, and stop", NULL },
+			  "Print what the compiler would get, and stop", nullptr },
 			G_OPTION_ENTRY_NULL,
 		},
 	.least_arguments = 1,

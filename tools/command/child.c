@@ -32,15 +32,14 @@ char *child_find(const char *name, int *status, GError **error)
 		return path;
 	}
 	g_free(path);
-	return NULL;
+	return nullptr;
 }
 
 /* The terminal has already sent its signals to the child too. */
-static void pass_on(int number, siginfo_t *info, void *context)
+static void pass_on(int number, siginfo_t *info, void *)
 {
 	int saved_errno = errno;
 
-	(void)context;
 	if (running_child && info->si_code <= 0 && info->si_pid != running_child)
 		kill(running_child, number);
 	errno = saved_errno;
@@ -53,10 +52,11 @@ GPid child_start(const char *path, char **argv, char **environment, GError **err
 	int number;
 
 	for (size_t i = 0; i < G_N_ELEMENTS(watched); i++)
-		if (sigaction(watched[i], NULL, &before[i]) == 0 && before[i].sa_handler != SIG_IGN)
-			sigaction(watched[i], &action, NULL);
+		if (sigaction(watched[i], nullptr, &before[i]) == 0 &&
+		    before[i].sa_handler != SIG_IGN)
+			sigaction(watched[i], &action, nullptr);
 	signal(SIGCHLD, SIG_DFL);
-	number = posix_spawn(&child, path, NULL, NULL, argv, environment);
+	number = posix_spawn(&child, path, nullptr, nullptr, argv, environment);
 	if (number != 0) {
 		fail(error, "cannot start %s: %s; check that it runs by itself", path,
 		     g_strerror(number));
@@ -73,14 +73,14 @@ static uint64_t to_ns(struct timeval time)
 
 int child_wait(GPid child, uint64_t *cpu_ns)
 {
-	struct rusage usage = { 0 };
+	struct rusage usage = {};
 	int status = 0;
 
 	while (wait4(child, &status, 0, &usage) < 0 && errno == EINTR)
 		continue;
 	running_child = 0;
 	for (size_t i = 0; i < G_N_ELEMENTS(watched); i++)
-		sigaction(watched[i], &before[i], NULL);
+		sigaction(watched[i], &before[i], nullptr);
 	*cpu_ns = to_ns(usage.ru_utime) + to_ns(usage.ru_stime);
 	return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }

@@ -7,7 +7,7 @@
 /* As env(1) has them. */
 enum { EXIT_OWN_FAILURE = 125, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
 
-/* Returns the program that `name` stands for, or NULL with *status set. Free with g_free. */
+/* Returns the program that `name` stands for, or null with *status set. Free with g_free. */
 char *child_find(const char *name, int *status, GError **error);
 
 /* Returns 0, with *error set, if it could not be started. Until child_wait returns, signals from

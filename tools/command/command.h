@@ -24,7 +24,7 @@ enum option_group {
 struct command {
 	const char *name, *usage, *summary, *help;
 	enum option_group groups;
-	const GOptionEntry *entries; /* its own, or NULL */
+	const GOptionEntry *entries; /* its own, or null */
 	unsigned least_arguments, most_arguments;
 	int trouble; /* the exit status when it fails */
 	/* Returns the exit status; with *error set, the caller prints that. */

@@ -10,7 +10,7 @@
 static char *fail_over, *metric_name;
 
 static const char *const format_names[] = { "text",   "json", "markdown", "github",
-					    "gitlab", "html", NULL };
+					    "gitlab", "html", nullptr };
 static diff_view *const views[] = { view_diff_text,   view_diff_json,	view_diff_markdown,
 				    view_diff_github, view_diff_gitlab, view_diff_html };
 
@@ -28,9 +28,9 @@ static bool read_limit(double *limit, GError **error)
 
 static int diff(struct options *options, GError **error)
 {
-	g_autoptr(GString) text = g_string_new(NULL);
-	g_autoptr(GPtrArray) profiles = NULL;
-	g_auto(Diff) found = { 0 };
+	g_autoptr(GString) text = g_string_new(nullptr);
+	g_autoptr(GPtrArray) profiles = nullptr;
+	g_auto(Diff) found = {};
 	int format = saved_format(options, format_names, error);
 	enum metric metric;
 	double limit;

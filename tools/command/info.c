@@ -11,7 +11,7 @@
 G_GNUC_PRINTF(3, 4)
 static void add_row(GString *out, const char *title, const char *format, ...)
 {
-	g_autofree char *text = NULL;
+	g_autofree char *text = nullptr;
 	va_list arguments;
 
 	va_start(arguments, format);
@@ -103,7 +103,7 @@ static void add_runs(GString *out, const struct inspection *found)
 
 static void add_sampling(GString *out)
 {
-	g_autoptr(GError) own = NULL, machine = NULL;
+	g_autoptr(GError) own = nullptr, machine = nullptr;
 
 	if (g_strcmp0(g_getenv("LINECOST_HZ"), "0") == 0)
 		add_row(out, "sampling", "off, as LINECOST_HZ is 0");
@@ -116,7 +116,7 @@ static void add_sampling(GString *out)
 						  machine->message);
 }
 
-/* Returns what stands in the way of any run, or NULL. */
+/* Returns what stands in the way of any run, or null. */
 static char *obstacle(const struct binary *binary, const struct inspection *found)
 {
 	EACH(needed, needed, found->libraries)
@@ -131,14 +131,14 @@ static char *obstacle(const struct binary *binary, const struct inspection *foun
 	if (binary->is_static && !binary->has_runtime && !found->gcda_files)
 		return g_strdup("Link it with -llinecost: the runtime cannot be preloaded into a "
 				"static program.");
-	return NULL;
+	return nullptr;
 }
 
 static void add_next_step(GString *out, const struct view_options *options, const char *path,
 			  const struct binary *binary, const struct inspection *found)
 {
 	g_autofree char *first = obstacle(binary, found);
-	g_autofree char *runnable = g_strconcat(strchr(path, '/') ? "" : "./", path, NULL);
+	g_autofree char *runnable = g_strconcat(strchr(path, '/') ? "" : "./", path, nullptr);
 	g_autofree char *quoted = g_regex_match_simple("^[\\w./+-]+$", runnable, G_REGEX_RAW, 0) ?
 					  g_strdup(runnable) :
 					  g_shell_quote(runnable);
@@ -170,8 +170,8 @@ static int info(struct options *options, GError **error)
 {
 	g_autofree char *path = command_find_program(options_argument(options, 0));
 	g_autoptr(Binary) binary = binary_open(path, error);
-	g_autoptr(GString) out = g_string_new(NULL);
-	g_auto(Inspection) found = { 0 };
+	g_autoptr(GString) out = g_string_new(nullptr);
+	g_auto(Inspection) found = {};
 
 	if (!binary)
 		return EXIT_TROUBLE;

@@ -43,7 +43,7 @@ static void print_help(FILE *to)
 static int dispatch(char **arguments)
 {
 	const struct command *command = &command_report;
-	g_autoptr(GError) error = NULL;
+	g_autoptr(GError) error = nullptr;
 	struct options options;
 	int status;
 
@@ -73,7 +73,7 @@ int main(int argc, char **argv)
 		print_help(stderr);
 		return EXIT_TROUBLE;
 	}
-	if (g_strv_contains((const char *[]){ "--help", "-h", "help", NULL }, argv[1])) {
+	if (g_strv_contains((const char *[]){ "--help", "-h", "help", nullptr }, argv[1])) {
 		print_help(stdout);
 		return EXIT_FINE;
 	}

@@ -42,8 +42,8 @@ static bool add_shards(struct merger *merger, const struct options *options, uin
 
 static int merge(struct options *options, GError **error)
 {
-	g_auto(Merger) merger = { 0 };
-	g_autoptr(Profile) sum = NULL;
+	g_auto(Merger) merger = {};
+	g_autoptr(Profile) sum = nullptr;
 	uint64_t runs = 1;
 
 	if (!options->format)

@@ -7,9 +7,8 @@
 
 enum { DEFAULT_TOP = 15, DEFAULT_FUNCTIONS = 3 };
 
-static gboolean take_border(const char *option, const char *value, void *data, GError **error)
+static gboolean take_border(const char *option, const char *value, void *data, GError **)
 {
-	(void)error;
 	border_add(&((struct options *)data)->read.border, value, strcmp(option, "--include") == 0);
 	return true;
 }
@@ -33,7 +32,7 @@ static gboolean take_sort(const char *option, const char *value, void *data, GEr
 					     [SORT_PER_RUN] = "per-run",
 					     [SORT_INSTRUCTIONS] = "instructions",
 					     [SORT_WAIT] = "wait" };
-	g_autoptr(GString) known = g_string_new(NULL);
+	g_autoptr(GString) known = g_string_new(nullptr);
 
 	for (enum sort_key key = SORT_COST; key < G_N_ELEMENTS(names); key++) {
 		if (strcmp(value, names[key]) == 0) {
@@ -95,13 +94,13 @@ static void add_shared_entries(GOptionGroup *group, struct options *options,
 		{ "functions", 0, 0, G_OPTION_ARG_INT, &view->functions, "Annotate N functions (3)",
 		  "N" },
 		{ "blocks", 0, 0, G_OPTION_ARG_NONE, &view->blocks, "Show basic blocks' counts",
-		  NULL },
+		  nullptr },
 		{ "branches", 0, 0, G_OPTION_ARG_NONE, &view->branches, "Show branches' counts",
-		  NULL },
+		  nullptr },
 		{ "calls", 0, 0, G_OPTION_ARG_NONE, &view->calls,
-		  "Show how often each line called each function", NULL },
+		  "Show how often each line called each function", nullptr },
 		{ "with-source", 0, 0, G_OPTION_ARG_NONE, &view->with_source,
-		  "Put source text into JSON", NULL },
+		  "Put source text into JSON", nullptr },
 		G_OPTION_ENTRY_NULL,
 	};
 
@@ -131,11 +130,11 @@ static bool check(const struct options *options, const struct command *command, 
 bool options_parse(struct options *options, const struct command *command, char **arguments,
 		   GError **error)
 {
-	g_autofree char *name = g_strconcat("linecost ", command->name, NULL);
+	g_autofree char *name = g_strconcat("linecost ", command->name, nullptr);
 	g_autoptr(GOptionContext) context = g_option_context_new(command->usage);
-	GOptionGroup *group = g_option_group_new("", "", "", options, NULL);
+	GOptionGroup *group = g_option_group_new("", "", "", options, nullptr);
 	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-	g_auto(GStrv) rest = NULL;
+	g_auto(GStrv) rest = nullptr;
 	bool dashes_seen = false;
 
 	*options = (struct options){ .view = { .top = DEFAULT_TOP, .functions = DEFAULT_FUNCTIONS },

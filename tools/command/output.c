@@ -31,25 +31,25 @@ static bool has_stacks(const struct profile *profile, GError **error)
 
 static const struct format {
 	const char *name;
-	view_function *view; /* NULL for the listing, which is many files */
+	view_function *view; /* null for the listing, which is many files */
 	bool shows_warnings;
-	bool (*check)(const struct profile *profile, GError **error); /* may be NULL */
+	bool (*check)(const struct profile *profile, GError **error); /* may be null */
 } formats[] = {
-	{ "text", view_text, true, NULL },
-	{ "listing", NULL, false, NULL },
-	{ "json", view_json, false, NULL },
-	{ "gprof", view_gprof, false, NULL },
-	{ "html", view_html, false, NULL },
+	{ "text", view_text, true, nullptr },
+	{ "listing", nullptr, false, nullptr },
+	{ "json", view_json, false, nullptr },
+	{ "gprof", view_gprof, false, nullptr },
+	{ "html", view_html, false, nullptr },
 	{ "lcov", view_lcov, false, has_runs },
 	{ "cobertura", view_cobertura, false, has_runs },
-	{ "callgrind", view_callgrind, false, NULL },
+	{ "callgrind", view_callgrind, false, nullptr },
 	{ "folded", view_folded, false, has_stacks },
 };
 
 void output_prepare(struct options *options, int fd)
 {
 	const char *no_colour = g_getenv("NO_COLOR");
-	struct winsize size = { 0 };
+	struct winsize size = {};
 
 	if (options->output || !isatty(fd))
 		return;
@@ -62,7 +62,7 @@ void output_prepare(struct options *options, int fd)
 bool output_spares_sources(const struct options *options, const struct profile *profile,
 			   GError **error)
 {
-	g_autofree char *path = options->output ? files_canonical(options->output) : NULL;
+	g_autofree char *path = options->output ? files_canonical(options->output) : nullptr;
 
 	EACH(file, file, profile->all_files)
 		if (g_strcmp0(file->path, path) == 0)
@@ -84,7 +84,7 @@ bool output_write(const struct options *options, int fd, const GString *text, GE
 
 static const struct format *find_format(const struct options *options, GError **error)
 {
-	g_autoptr(GString) known = g_string_new(NULL);
+	g_autoptr(GString) known = g_string_new(nullptr);
 
 	for (const struct format *format = formats; format < formats + G_N_ELEMENTS(formats);
 	     format++) {
@@ -93,15 +93,15 @@ static const struct format *find_format(const struct options *options, GError **
 		g_string_append_printf(known, "%s%s", known->len ? ", " : "", format->name);
 	}
 	fail(error, "there is no format '%s'; choose one of %s", options->format, known->str);
-	return NULL;
+	return nullptr;
 }
 
 /* A slip such as `-o prog` must not cost the user their program. */
 static bool spares_programs(const char *output, GError **error)
 {
 	g_autoptr(GBytes) bytes = output && g_file_test(output, G_FILE_TEST_IS_REGULAR) ?
-					  files_read(output, NULL) :
-					  NULL;
+					  files_read(output, nullptr) :
+					  nullptr;
 
 	return !bytes || !binary_is_elf(bytes) ||
 	       fail(error, "%s is a program, and -o would overwrite it; choose another name",
@@ -125,7 +125,7 @@ bool output_check_format(const struct options *options, GError **error)
 bool output_report(struct options *options, int fd, struct profile *profile, GError **error)
 {
 	const struct format *format = find_format(options, error);
-	g_autoptr(GString) text = g_string_new(NULL);
+	g_autoptr(GString) text = g_string_new(nullptr);
 
 	if (!format || !output_spares_sources(options, profile, error) ||
 	    (format->check && !format->check(profile, error)))

@@ -13,9 +13,9 @@ struct profile *command_read(const char *path, const struct options *options, GE
 	struct profile *profile;
 
 	if (!bytes)
-		return NULL;
+		return nullptr;
 	if (!json_is_likely(bytes))
-		return program_read(found, &options->read, NULL, error);
+		return program_read(found, &options->read, nullptr, error);
 	profile = json_read(bytes, path, &options->read, error);
 	if (profile)
 		profile_check_sources(profile);
@@ -24,7 +24,8 @@ struct profile *command_read(const char *path, const struct options *options, GE
 
 char *command_find_program(const char *name)
 {
-	char *in_path = g_file_test(name, G_FILE_TEST_EXISTS) ? NULL : g_find_program_in_path(name);
+	char *in_path =
+		g_file_test(name, G_FILE_TEST_EXISTS) ? nullptr : g_find_program_in_path(name);
 
 	return in_path ? in_path : g_strdup(name);
 }

@@ -27,7 +27,7 @@ static char *preload_list(const struct binary *program, const char *runtime)
 
 static char **environment_for(const struct binary *program, const char *scratch, GError **error)
 {
-	g_autofree char *runtime = files_installed("lib/liblinecost.so.1"), *list = NULL;
+	g_autofree char *runtime = files_installed("lib/liblinecost.so.1"), *list = nullptr;
 	g_auto(GStrv) environment = g_strdupv(command_environment);
 
 	if (!program->has_runtime && !program->is_static) {
@@ -36,7 +36,7 @@ static char **environment_for(const struct binary *program, const char *scratch,
 			     "cannot preload %s: it is missing, or its path has a blank or a "
 			     "colon; install linecost again",
 			     runtime);
-			return NULL;
+			return nullptr;
 		}
 		list = preload_list(program, runtime);
 		environment = g_environ_setenv(environment, "LD_PRELOAD", list, true);
@@ -52,13 +52,13 @@ static int run_in(const char *scratch, const struct binary *program, const char 
 	g_auto(GStrv) environment = environment_for(program, scratch, error);
 	g_autoptr(GHashTable) gcda_before = gcov_snapshot(program);
 	struct single_run run = { .folder = scratch, .gcda_before = gcda_before };
-	g_autoptr(Profile) profile = NULL;
+	g_autoptr(Profile) profile = nullptr;
 	GPid child;
 	int status;
 
 	if (!environment)
 		return EXIT_OWN_FAILURE;
-	g_ptr_array_add(options->arguments, NULL);
+	g_ptr_array_add(options->arguments, nullptr);
 	child = child_start(path, (char **)options->arguments->pdata, environment, error);
 	if (!child)
 		return EXIT_CANNOT_RUN;
@@ -72,8 +72,8 @@ static int run_in(const char *scratch, const struct binary *program, const char 
 static int run(struct options *options, GError **error)
 {
 	int status = EXIT_OWN_FAILURE;
-	g_autofree char *path = NULL, *scratch = NULL;
-	g_autoptr(Binary) program = NULL;
+	g_autofree char *path = nullptr, *scratch = nullptr;
+	g_autoptr(Binary) program = nullptr;
 
 	if (output_check_format(options, error))
 		path = child_find(options_argument(options, 0), &status, error);
@@ -106,7 +106,7 @@ const struct command command_run = {
 	.entries =
 		(const GOptionEntry[]){
 			{ "wall", 0, 0, G_OPTION_ARG_NONE, &wall,
-			  "Add the time that threads spend blocked", NULL },
+			  "Add the time that threads spend blocked", nullptr },
 			G_OPTION_ENTRY_NULL,
 		},
 	.least_arguments = 1,

@@ -16,11 +16,11 @@ struct profile *saved_read(const char *path, const struct options *options, GErr
 	struct profile *profile;
 
 	if (!bytes || json_is_likely(bytes))
-		return bytes ? json_read(bytes, path, &read, error) : NULL;
+		return bytes ? json_read(bytes, path, &read, error) : nullptr;
 	read.with_variation = true;
-	profile = program_read(path, &read, NULL, error);
+	profile = program_read(path, &read, nullptr, error);
 	if (profile)
-		source_hash_all(profile, NULL, NULL);
+		source_hash_all(profile, nullptr, nullptr);
 	return profile;
 }
 
@@ -47,8 +47,8 @@ GPtrArray *saved_read_some(const struct options *options, unsigned first, unsign
 	bool failed = false;
 
 	for (unsigned i = 0; i < count; i++)
-		tasks[i] =
-			(struct task){ options_argument(options, first + i), options, NULL, NULL };
+		tasks[i] = (struct task){ options_argument(options, first + i), options, nullptr,
+					  nullptr };
 	/* Border rules note what they match, so threads cannot share them. */
 	for (unsigned i = 0; i < count && options->read.border.rules; i++)
 		read_task(tasks, i);
@@ -58,10 +58,10 @@ GPtrArray *saved_read_some(const struct options *options, unsigned first, unsign
 		if (tasks[i].profile)
 			g_ptr_array_add(profiles, tasks[i].profile);
 		else
-			g_propagate_error(failed ? NULL : error, tasks[i].error);
+			g_propagate_error(failed ? nullptr : error, tasks[i].error);
 		failed |= !tasks[i].profile;
 	}
-	return failed ? NULL : g_steal_pointer(&profiles);
+	return failed ? nullptr : g_steal_pointer(&profiles);
 }
 
 GPtrArray *saved_read_all(const struct options *options, GError **error)
@@ -98,6 +98,6 @@ int saved_format(const struct options *options, const char *const *names, GError
 				    options->output) -
 			       1;
 	}
-	plain.format = NULL;
+	plain.format = nullptr;
 	return output_check_format(&plain, error) ? index : -1;
 }

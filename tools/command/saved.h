@@ -12,7 +12,7 @@ GPtrArray *saved_read_some(const struct options *options, unsigned first, unsign
 			   GError **error);
 GPtrArray *saved_read_all(const struct options *options, GError **error);
 
-/* `name` may be NULL. */
+/* `name` may be null. */
 bool saved_metric(const char *name, enum metric *metric, GError **error);
 
 /* Returns the index of --format among `names`, whose first is the default; or -1. */

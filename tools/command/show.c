@@ -7,8 +7,8 @@
 
 static int show(struct options *options, GError **error)
 {
-	g_autoptr(GString) text = g_string_new(NULL);
-	g_autoptr(Profile) profile = NULL;
+	g_autoptr(GString) text = g_string_new(nullptr);
+	g_autoptr(Profile) profile = nullptr;
 
 	if (options->format && strcmp(options->format, "text") != 0)
 		fail(error, "show writes text only; use `linecost report` for %s", options->format);

@@ -28,14 +28,14 @@ static bool read_choices(struct window_options *choices, GError **error)
 	const char *rate = g_getenv("LINECOST_HZ");
 	guint64 number = DEFAULT_HZ;
 
-	if (rate && *rate && !g_ascii_string_to_unsigned(rate, 10, 1, MAX_HZ, &number, NULL))
+	if (rate && *rate && !g_ascii_string_to_unsigned(rate, 10, 1, MAX_HZ, &number, nullptr))
 		return fail(error, "LINECOST_HZ is '%s'; `system` needs a rate from 1 to %d", rate,
 			    MAX_HZ);
 	choices->period_ns = 1000000000 / number;
 	if (by && !system_find_detail(by, &choices->detail))
 		return fail(error, "--by takes process, thread, function or line, not '%s'", by);
 	for (char **pid = pids; pid && *pid; pid++) {
-		if (!g_ascii_string_to_unsigned(*pid, 10, 1, INT32_MAX, &number, NULL))
+		if (!g_ascii_string_to_unsigned(*pid, 10, 1, INT32_MAX, &number, nullptr))
 			return fail(error,
 				    "--pid takes one process's number, not '%s'; repeat it for "
 				    "more, or use --process for a name",
@@ -67,7 +67,7 @@ static GPid start(const char *path, struct options *options, const struct rlimit
 		dup2(STDERR_FILENO, STDOUT_FILENO);
 	getrlimit(RLIMIT_NOFILE, &ours);
 	setrlimit(RLIMIT_NOFILE, files);
-	g_ptr_array_add(options->arguments, NULL);
+	g_ptr_array_add(options->arguments, nullptr);
 	child = child_start(path, (char **)options->arguments->pdata, command_environment, error);
 	setrlimit(RLIMIT_NOFILE, &ours);
 	if (report_fd >= 0) {
@@ -80,7 +80,7 @@ static GPid start(const char *path, struct options *options, const struct rlimit
 static struct profile *record(const char *path, const struct window_options *choices,
 			      struct options *options, GError **error)
 {
-	g_autoptr(Window) window = NULL;
+	g_autoptr(Window) window = nullptr;
 	struct profile *profile;
 	struct rlimit files;
 	uint64_t cpu_ns;
@@ -92,13 +92,13 @@ static struct profile *record(const char *path, const struct window_options *cho
 	setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });
 	window = window_new(choices, error);
 	if (!window)
-		return NULL;
+		return nullptr;
 	window_open(window);
 	child = start(path, options, &files, error);
 	status = child ? child_wait(child, &cpu_ns) : 0;
 	window_close(window);
 	if (!child)
-		return NULL;
+		return nullptr;
 	profile = result_read(window, &options->read);
 	if (status)
 		profile_warn(profile, "The command, %s, ended with status %d.",
@@ -110,8 +110,8 @@ static int run(struct options *options, GError **error)
 {
 	g_autoptr(GArray) numbers = g_array_new(false, false, sizeof(uint32_t));
 	struct window_options choices = { .pids = numbers };
-	g_autoptr(Profile) profile = NULL;
-	g_autofree char *path = NULL;
+	g_autoptr(Profile) profile = nullptr;
+	g_autofree char *path = nullptr;
 	int status;
 
 	if (read_choices(&choices, error) && output_check_format(options, error))

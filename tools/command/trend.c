@@ -17,9 +17,9 @@ static bool all_have(GPtrArray *profiles, enum metric metric)
 
 static int trend(struct options *options, GError **error)
 {
-	int format = saved_format(options, (const char *[]){ "text", "json", NULL }, error);
-	g_autoptr(GString) text = g_string_new(NULL);
-	g_autoptr(GPtrArray) profiles = NULL;
+	int format = saved_format(options, (const char *[]){ "text", "json", nullptr }, error);
+	g_autoptr(GString) text = g_string_new(nullptr);
+	g_autoptr(GPtrArray) profiles = nullptr;
 	struct trend found;
 	enum metric metric;
 

@@ -4,7 +4,7 @@
 #include <math.h>
 
 /* A line is a new hotspot from this share of the total on, if it had under half of it before. */
-#define HOT_SHARE 0.01
+constexpr double HOT_SHARE = 0.01;
 #define SAMPLING_SIGMAS 3
 
 struct finding {
@@ -88,7 +88,7 @@ static void add_change(struct finding *finding, struct change change)
 
 static struct function *successor_of(const struct finding *finding, struct function *function)
 {
-	return function ? g_hash_table_lookup(finding->successors, function) ?: function : NULL;
+	return function ? g_hash_table_lookup(finding->successors, function) ?: function : nullptr;
 }
 
 enum edit { EDIT_NONE, EDIT_ADDS, EDIT_REPLACES };
@@ -96,17 +96,17 @@ enum edit { EDIT_NONE, EDIT_ADDS, EDIT_REPLACES };
 static void add_pair(struct finding *finding, const struct line *base, double base_value,
 		     const struct row *new, enum edit edit)
 {
-	add_change(
-		finding,
-		(struct change){ .file = new->file,
-				 .number = new->number,
-				 .function = new->line &&new->line->function ? new->line->function :
-					     base ? successor_of(finding, base->function) :
-						    NULL,
-				 .lines = { base, new->line },
-				 .values = { base_value, value_of(finding->diff, NEW, new->line) },
-				 .edited = edit != EDIT_NONE,
-				 .replaces = edit == EDIT_REPLACES });
+	add_change(finding,
+		   (struct change){
+			   .file = new->file,
+			   .number = new->number,
+			   .function = new->line && new->line->function ? new->line->function :
+				       base ? successor_of(finding, base->function) :
+					      nullptr,
+			   .lines = { base, new->line },
+			   .values = { base_value, value_of(finding->diff, NEW, new->line) },
+			   .edited = edit != EDIT_NONE,
+			   .replaces = edit == EDIT_REPLACES });
 }
 
 static void add_removed(struct finding *finding, const struct row *base, const struct hunk *hunk)
@@ -144,7 +144,7 @@ static void add_hunk(struct finding *finding, const struct hunk *hunk)
 	double base_sum = list_valued(diff, hunk, BASE, base),
 	       new_sum = list_valued(diff, hunk, NEW, new);
 	enum edit edit = hunk->first[BASE] == hunk->end[BASE] ? EDIT_ADDS : EDIT_REPLACES;
-	const struct line *largest = NULL;
+	const struct line *largest = nullptr;
 
 	EACH(row, row, base) {
 		if (value_of(diff, BASE, row->line) > value_of(diff, BASE, largest))
@@ -155,13 +155,13 @@ static void add_hunk(struct finding *finding, const struct hunk *hunk)
 	for (unsigned i = 0; i < new->len; i++) {
 		const struct row *row = new->pdata[i];
 		const struct line *old =
-			base->len == new->len ? ((struct row *)base->pdata[i])->line : NULL;
+			base->len == new->len ? ((struct row *)base->pdata[i])->line : nullptr;
 
 		if (old)
 			add_pair(finding, old, value_of(diff, BASE, old), row, edit);
 		else
 			add_pair(finding,
-				 new_sum > 2 * base_sum && new->len > base->len ? NULL : largest,
+				 new_sum > 2 * base_sum && new->len > base->len ? nullptr : largest,
 				 base_sum * value_of(diff, NEW, row->line) / new_sum, row, edit);
 	}
 }
@@ -169,14 +169,14 @@ static void add_hunk(struct finding *finding, const struct hunk *hunk)
 static char *function_key(const struct function *function, bool with_file)
 {
 	return g_strconcat(function->name, "\n",
-			   with_file && function->file ? function->file->name : "", NULL);
+			   with_file && function->file ? function->file->name : "", nullptr);
 }
 
 /* By name and file; else by where its lines went; else by name. */
 static void find_successors(struct finding *finding)
 {
 	g_autoptr(GHashTable) by_name =
-		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
 	const struct diff *diff = finding->diff;
 
 	EACH(function, function, diff->profiles[NEW]->all_functions)
@@ -193,7 +193,7 @@ static void find_successors(struct finding *finding)
 		for (const struct row *row = diff->match.rows[BASE];
 		     row < diff->match.rows[BASE] + diff->match.count[BASE]; row++) {
 			const struct line *now = row->partner == NO_ROW ?
-							 NULL :
+							 nullptr :
 							 diff->match.rows[NEW][row->partner].line;
 
 			if (row->line && row->line->function && now &&
@@ -228,7 +228,7 @@ static void find_reformatted(struct finding *finding)
 		struct function *new = g_hash_table_lookup(finding->successors, base);
 
 		if (diff->metric == METRIC_RUNS && new && base->hash && base->hash == new->hash &&
-		    base->file &&new->file &&blocks_per_run(diff->profiles[BASE], base) > 0 &&
+		    base->file && new->file && blocks_per_run(diff->profiles[BASE], base) > 0 &&
 		    blocks_per_run(diff->profiles[BASE], base) ==
 			    blocks_per_run(diff->profiles[NEW], new))
 			g_hash_table_add(finding->reformatted, new);
@@ -262,7 +262,7 @@ static void add_function(struct finding *finding, const struct function *base, s
 /* Functions that have instructions but no lines: system headers', and those without -g. */
 static void add_functions_without_lines(struct finding *finding)
 {
-	g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) done = g_hash_table_new(nullptr, nullptr);
 	const struct diff *diff = finding->diff;
 
 	for (enum side side = BASE; side <= NEW; side++)
@@ -274,11 +274,12 @@ static void add_functions_without_lines(struct finding *finding)
 		struct function *new = g_hash_table_lookup(finding->successors, base);
 
 		if (!g_hash_table_contains(done, base))
-			add_function(finding, base, new &&g_hash_table_add(done, new) ? new : NULL);
+			add_function(finding, base,
+				     new && g_hash_table_add(done, new) ? new : nullptr);
 	}
 	EACH(function, new, diff->profiles[NEW]->all_functions)
 		if (!g_hash_table_contains(done, new))
-			add_function(finding, NULL, new);
+			add_function(finding, nullptr, new);
 }
 
 static int compare_changes(const void *left, const void *right)
@@ -290,8 +291,8 @@ static int compare_changes(const void *left, const void *right)
 
 void changes_find(struct diff *diff)
 {
-	g_autoptr(GHashTable) successors = g_hash_table_new(NULL, NULL),
-			      reformatted = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) successors = g_hash_table_new(nullptr, nullptr),
+			      reformatted = g_hash_table_new(nullptr, nullptr);
 	struct finding finding = { diff, successors, reformatted, 0 };
 	const struct match *match = &diff->match;
 
@@ -300,7 +301,7 @@ void changes_find(struct diff *diff)
 	for (const struct row *row = match->rows[NEW]; row < match->rows[NEW] + match->count[NEW];
 	     row++) {
 		const struct row *base =
-			row->partner == NO_ROW ? NULL : &match->rows[BASE][row->partner];
+			row->partner == NO_ROW ? nullptr : &match->rows[BASE][row->partner];
 
 		if (base && (base->line || row->line))
 			add_pair(&finding, base->line, value_of(diff, BASE, base->line), row,
@@ -315,7 +316,7 @@ void changes_find(struct diff *diff)
 		       diff->totals[BASE];
 	if (fabs(diff->change) < 1e-12)
 		diff->change = 0;
-	diff->kept = g_hash_table_new(NULL, NULL);
+	diff->kept = g_hash_table_new(nullptr, nullptr);
 	EACH(function, function, diff->profiles[BASE]->all_functions) {
 		struct function *new = g_hash_table_lookup(successors, function);
 

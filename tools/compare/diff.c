@@ -6,7 +6,7 @@
 
 enum { LEAST_TIMED_RUNS = 5 };
 
-const char *const metric_names[] = { "", "instructions", "runs", "time", NULL };
+const char *const metric_names[] = { "", "instructions", "runs", "time", nullptr };
 const char *const why_names[] = { "new", "removed", "ran-more", "ran-less", "dearer", "cheaper" };
 
 static double per_run(const struct profile *profile, uint64_t figure)
@@ -138,7 +138,7 @@ static bool spread_repeats(const struct diff *diff)
 	     row < match->rows[BASE] + match->count[BASE]; row++) {
 		const struct line *base = row->line,
 				  *new = row->partner == NO_ROW ?
-						 NULL :
+						 nullptr :
 						 match->rows[NEW][row->partner].line;
 
 		if (!base || !new ||

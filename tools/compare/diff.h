@@ -14,7 +14,7 @@ struct change {
 	struct file *file;
 	uint32_t number;
 	struct function *function;   /* in NEW; for a removed function, in the base */
-	const struct line *lines[2]; /* either may be NULL */
+	const struct line *lines[2]; /* either may be null */
 	double values[2], delta;
 	double noise; /* what chance alone can move it by */
 	enum why why;
@@ -40,7 +40,7 @@ struct time_change {
 	double change, low, high; /* relative; the interval is 99% */
 	bool significant;
 	bool unexplained;	      /* a large rise that the counts do not show */
-	const struct line *rose_most; /* or NULL */
+	const struct line *rose_most; /* or null */
 };
 
 struct diff {
@@ -53,7 +53,7 @@ struct diff {
 	GArray *changes;  /* the largest increase first */
 	GArray *suspects; /* the likeliest first */
 	struct time_change time;
-	const struct function *worst; /* that grew most, or NULL */
+	const struct function *worst; /* that grew most, or null */
 	double worst_growth;	      /* as a share of the total */
 	bool total_failed, function_failed;
 	bool spread_repeats; /* the baseline's runs differ by their inputs, not by chance */

@@ -91,14 +91,14 @@ static struct growth *growth_of(const struct diff *diff, struct growth *growths,
 	return !change->is_function && change->function && change->function->is_user &&
 			       diff_is_in_new(diff, change->function) ?
 		       &growths[change->function->index] :
-		       NULL;
+		       nullptr;
 }
 
 /* A copy of a line runs as often as its original ran less: alone, or with the other copies. */
 static void find_copies(const struct diff *diff, struct growth *growths)
 {
-	g_autoptr(GHashTable) by_drop = g_hash_table_new(NULL, NULL),
-			      passes_by_shape = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) by_drop = g_hash_table_new(nullptr, nullptr),
+			      passes_by_shape = g_hash_table_new(nullptr, nullptr);
 
 	EACH_CHANGE(change, diff) {
 		struct growth *growth = growth_of(diff, growths, change);
@@ -159,7 +159,7 @@ void growth_judge(struct diff *diff)
 {
 	unsigned count = diff->profiles[NEW]->all_functions->len;
 	g_autofree struct growth *growths = g_new0(struct growth, count + 1);
-	struct freed freed = { 0 };
+	struct freed freed = {};
 	/* So that a change of exactly the limit passes. */
 	double limit = diff->limit + 1e-12;
 

@@ -19,18 +19,18 @@ static uint32_t place_hash(const struct line *line)
 
 static void add_rows(GArray *rows, struct file *file)
 {
-	struct row row = { file, NULL, 0, g_str_hash(file->name) | 1, 0, NO_ROW };
+	struct row row = { file, nullptr, 0, g_str_hash(file->name) | 1, 0, NO_ROW };
 	uint32_t count, next = 0;
 	const struct fingerprint *prints = file_fingerprints(file, &count);
 
 	g_array_append_val(rows, row);
 	for (row.number = 1; row.number <= count || next < file->lines->len; row.number++) {
-		row.line = next < file->lines->len ? file->lines->pdata[next] : NULL;
+		row.line = next < file->lines->len ? file->lines->pdata[next] : nullptr;
 		if (row.line && row.number > count)
 			row.number = row.line->number;
 		if (row.line && row.line->number != row.number)
-			row.line = NULL;
-		next += row.line != NULL;
+			row.line = nullptr;
+		next += row.line != nullptr;
 		if (row.number <= count) {
 			row.text = prints[row.number - 1].text;
 			row.shape = prints[row.number - 1].shape;
@@ -114,16 +114,16 @@ static uint64_t key_of_shapes(const struct match *match, enum side side, uint32_
 	return key;
 }
 
-/* Maps each key of the free rows to one more than the row's index; or to NULL if it is repeated. */
+/* Maps each key of the free rows to one more than the row's index; or to null if it is repeated. */
 static GHashTable *index_keys(const struct match *match, enum side side, key_function *key_of)
 {
-	GHashTable *keys = g_hash_table_new(wide_hash, NULL);
+	GHashTable *keys = g_hash_table_new(wide_hash, nullptr);
 
 	for (uint32_t i = 0; i < match->count[side]; i++) {
 		void *key = GSIZE_TO_POINTER(is_free(match, side, i) ? key_of(match, side, i) : 0);
 
 		if (key && !g_hash_table_insert(keys, key, GUINT_TO_POINTER(i + 1)))
-			g_hash_table_insert(keys, key, NULL);
+			g_hash_table_insert(keys, key, nullptr);
 	}
 	return keys;
 }
@@ -207,7 +207,7 @@ static void align(struct match *match, const struct hunk *hunk)
 	       columns = hunk->end[NEW] - hunk->first[NEW];
 	size_t stride = columns + 1;
 	g_autofree uint32_t *best =
-		rows * columns <= MAX_GAP_CELLS ? g_new0(uint32_t, (rows + 1) * stride) : NULL;
+		rows * columns <= MAX_GAP_CELLS ? g_new0(uint32_t, (rows + 1) * stride) : nullptr;
 
 	for (size_t i = best ? rows : 0; i--;)
 		for (size_t j = columns; j--;)

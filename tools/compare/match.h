@@ -7,14 +7,14 @@
 
 #include "tools/profile/profile.h"
 
-#define NO_ROW UINT32_MAX
+constexpr uint32_t NO_ROW = UINT32_MAX;
 
 enum side { BASE, NEW };
 
 /* A line that has code or figures; or, with number 0, the start of a file. */
 struct row {
 	struct file *file;
-	struct line *line; /* NULL if it has no figures */
+	struct line *line; /* null if it has no figures */
 	uint32_t number;
 	uint32_t text, shape;
 	uint32_t partner; /* on the other side, or NO_ROW */

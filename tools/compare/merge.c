@@ -64,9 +64,9 @@ static void add_counts(struct profile *profile, struct counts *sum, const struct
 
 static struct file *file_for(const struct adding *adding, const struct file *file)
 {
-	g_autofree char *path = file ? g_canonicalize_filename(file->name, NO_ROOT) : NULL;
+	g_autofree char *path = file ? g_canonicalize_filename(file->name, NO_ROOT) : nullptr;
 	unsigned known = adding->sum->all_files->len;
-	struct file *sum = file ? profile_file(adding->sum, path) : NULL;
+	struct file *sum = file ? profile_file(adding->sum, path) : nullptr;
 
 	if (sum)
 		sum->foreign =
@@ -154,7 +154,8 @@ static void add_stacks(const struct adding *adding)
 
 	EACH(stack, stack, adding->from->stacks) {
 		struct function *function = adding->functions[stack->function->index];
-		struct stack like = { .caller = stack->caller ? stacks[stack->caller->index] : NULL,
+		struct stack like = { .caller = stack->caller ? stacks[stack->caller->index] :
+								nullptr,
 				      .function = function,
 				      .file = stack->file == stack->function->file ?
 						      function->file :
@@ -224,7 +225,7 @@ bool merger_add(struct merger *merger, const struct profile *profile, enum merge
 	g_autofree struct function **functions =
 		g_new(struct function *, profile->all_functions->len + 1);
 	struct adding adding = {
-		merger->sum ?: profile_new(), profile, parts, time_scale, functions, NULL
+		merger->sum ?: profile_new(), profile, parts, time_scale, functions, nullptr
 	};
 	bool is_first = !merger->sum;
 
@@ -261,7 +262,7 @@ static int compare_strings(const void *left, const void *right)
 struct profile *merger_finish(struct merger *merger, uint64_t runs)
 {
 	struct profile *sum = g_steal_pointer(&merger->sum);
-	const struct border border = { 0 };
+	const struct border border = {};
 	const char *root = sum->root;
 
 	sum->runs = runs;

@@ -3,12 +3,12 @@
 #include "tools/compare/diff.h"
 
 /* Less than this share of the total is not worth explaining. */
-#define LEAST_SHARE 0.001
-#define WEIGHT_OF_CALLER 0.7
-#define WEIGHT_IN_FILE 0.3
-#define WEIGHT_ELSEWHERE 0.1
+constexpr double LEAST_SHARE = 0.001;
+constexpr double WEIGHT_OF_CALLER = 0.7;
+constexpr double WEIGHT_IN_FILE = 0.3;
+constexpr double WEIGHT_ELSEWHERE = 0.1;
 /* An edit of names or layout alone seldom changes what runs. */
-#define WEIGHT_OF_RENAMING 0.01
+constexpr double WEIGHT_OF_RENAMING = 0.01;
 enum { MAX_CALLER_LEVELS = 8 };
 
 struct reach {
@@ -82,7 +82,7 @@ static bool spread_to_callers(struct search *search, GHashTable *by_name)
 
 static const struct function *function_around(const struct row *row)
 {
-	const struct function *around = row->line ? row->line->function : NULL;
+	const struct function *around = row->line ? row->line->function : nullptr;
 
 	for (unsigned i = row->file->functions->len; !around && i--;) {
 		const struct function *function = row->file->functions->pdata[i];
@@ -107,7 +107,7 @@ static void consider(struct search *search, const struct row *place, uint32_t nu
 	const struct function *function = function_around(place);
 	const struct reach *in_file = g_hash_table_lookup(search->in_files, place->file);
 	const struct function *before = g_hash_table_lookup(search->diff->kept, function);
-	struct reach reach = { 0 };
+	struct reach reach = {};
 
 	if (before && before->hash && before->hash == function->hash)
 		factor = WEIGHT_OF_RENAMING;
@@ -131,7 +131,7 @@ static void consider(struct search *search, const struct row *place, uint32_t nu
 static bool is_new_header(const struct match *match, const struct hunk *hunk)
 {
 	const struct row *before =
-		hunk->first[NEW] ? &match->rows[NEW][hunk->first[NEW] - 1] : NULL;
+		hunk->first[NEW] ? &match->rows[NEW][hunk->first[NEW] - 1] : nullptr;
 
 	return before && !before->number && before->partner == NO_ROW && !before->file->lines->len;
 }
@@ -175,9 +175,9 @@ void suspects_find(struct diff *diff)
 {
 	const struct profile *profile = diff->profiles[NEW];
 	g_autofree struct reach *reaches = g_new0(struct reach, profile->all_functions->len + 1);
-	g_autoptr(GHashTable) in_files = g_hash_table_new(NULL, NULL),
+	g_autoptr(GHashTable) in_files = g_hash_table_new(nullptr, nullptr),
 			      by_name = g_hash_table_new(g_str_hash, g_str_equal);
-	struct search search = { diff, reaches, in_files, { 0, NULL } };
+	struct search search = { diff, reaches, in_files, { 0, nullptr } };
 
 	find_grown(&search);
 	EACH(function, function, profile->all_functions) {

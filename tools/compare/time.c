@@ -4,9 +4,9 @@
 #include <math.h>
 
 /* How much a single run is taken to vary by, on a shared machine. */
-#define ASSUMED_NOISE 0.1
+constexpr double ASSUMED_NOISE = 0.1;
 /* A rise is called out if it passes that of the counts by this much, for certain. */
-#define UNEXPLAINED_RISE 0.1
+constexpr double UNEXPLAINED_RISE = 0.1;
 
 /* Student's t for 99%, two-sided. */
 static double t_value(double freedom)
@@ -36,13 +36,13 @@ static double variance_of(const struct counts *times, double mean_ns)
 static const struct line *rose_most(const struct diff *diff)
 {
 	const struct match *match = &diff->match;
-	const struct line *found = NULL;
+	const struct line *found = nullptr;
 	double most = 0;
 
 	for (const struct row *row = match->rows[NEW]; row < match->rows[NEW] + match->count[NEW];
 	     row++) {
 		const struct line *base =
-			row->partner == NO_ROW ? NULL : match->rows[BASE][row->partner].line;
+			row->partner == NO_ROW ? nullptr : match->rows[BASE][row->partner].line;
 		double rise =
 			!row->line ?
 				0 :
@@ -87,5 +87,5 @@ void time_compare(struct diff *diff)
 	time->significant = time->low > 0 || time->high < 0;
 	time->unexplained =
 		diff->metric != METRIC_TIME && time->low > MAX(diff->change, 0) + UNEXPLAINED_RISE;
-	time->rose_most = time->unexplained ? rose_most(diff) : NULL;
+	time->rose_most = time->unexplained ? rose_most(diff) : nullptr;
 }

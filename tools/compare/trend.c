@@ -21,7 +21,7 @@ static void link_rows(GHashTable *links, const struct row *base, const struct ro
 /* Maps each line of a profile to the same line, edited or not, of the one before. */
 static GHashTable *links_to(const struct profile *before, const struct profile *profile)
 {
-	GHashTable *links = g_hash_table_new(NULL, NULL);
+	GHashTable *links = g_hash_table_new(nullptr, nullptr);
 	struct match match;
 
 	match_init(&match, before, profile);
@@ -47,14 +47,14 @@ static void extend_tracks(struct trend *trend, unsigned index, GHashTable *track
 {
 	const struct profile *profile = trend->profiles->pdata[index];
 	g_autoptr(GHashTable) links =
-		index ? links_to(trend->profiles->pdata[index - 1], profile) : NULL;
+		index ? links_to(trend->profiles->pdata[index - 1], profile) : nullptr;
 
 	EACH(file, file, profile->files) {
 		EACH(line, line, file->lines) {
 			struct track *track =
 				links ? g_hash_table_lookup(track_of,
 							    g_hash_table_lookup(links, line)) :
-					NULL;
+					nullptr;
 			double value = metric_per_run(trend->metric, profile, &line->figures);
 
 			if (!track && value <= 0)
@@ -85,7 +85,7 @@ static int compare_tracks(const void *left, const void *right)
 void trend_init(struct trend *trend, GPtrArray *profiles, char **labels, enum metric metric,
 		int top)
 {
-	g_autoptr(GHashTable) track_of = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) track_of = g_hash_table_new(nullptr, nullptr);
 
 	*trend = (struct trend){ profiles, labels, metric, g_new(double, profiles->len),
 				 g_ptr_array_new_with_free_func(track_free) };

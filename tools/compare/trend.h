@@ -4,7 +4,7 @@
 #include "tools/compare/diff.h"
 
 struct track {
-	const struct line **lines; /* in each profile; NULL where it is not there */
+	const struct line **lines; /* in each profile; null where it is not there */
 	double *values;		   /* per run */
 	double peak_share;
 };

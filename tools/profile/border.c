@@ -31,9 +31,9 @@ void border_add(struct border *border, const char *pattern, bool include)
 	if (strlen(path) > 1 && g_str_has_suffix(path, "/"))
 		path[strlen(path) - 1] = '\0';
 	rule.path_patterns[0] = path;
-	rule.path_patterns[1] = g_strconcat(path, "/*", NULL);
-	rule.path_patterns[2] = g_strconcat("*/", path, NULL);
-	rule.path_patterns[3] = g_strconcat("*/", path, "/*", NULL);
+	rule.path_patterns[1] = g_strconcat(path, "/*", nullptr);
+	rule.path_patterns[2] = g_strconcat("*/", path, nullptr);
+	rule.path_patterns[3] = g_strconcat("*/", path, "/*", nullptr);
 	if (!border->rules) {
 		border->rules = g_array_new(false, false, sizeof(rule));
 		g_array_set_clear_func(border->rules, rule_clear);
@@ -46,8 +46,8 @@ void border_clear(struct border *border)
 	g_clear_pointer(&border->rules, g_array_unref);
 }
 
-#define EACH_RULE(rule, border)                                                                 \
-	for (struct rule *rule = (border)->rules ? (struct rule *)(border)->rules->data : NULL; \
+#define EACH_RULE(rule, border)                                                                    \
+	for (struct rule *rule = (border)->rules ? (struct rule *)(border)->rules->data : nullptr; \
 	     rule && rule < (struct rule *)(border)->rules->data + (border)->rules->len; rule++)
 
 bool border_widens(const struct border *border)
@@ -123,7 +123,7 @@ static bool decide(const struct border *border, const struct file *file,
 
 bool border_holds_file(const struct border *border, const struct file *file)
 {
-	return decide(border, file, NULL);
+	return decide(border, file, nullptr);
 }
 
 bool border_holds_function(const struct border *border, const struct function *function)
@@ -136,7 +136,7 @@ void border_draw(const struct border *border, struct profile *profile)
 	EACH(function, function, profile->all_functions)
 		function->is_user = border_holds_function(border, function);
 	EACH(file, file, profile->all_files)
-		decide(border, file, NULL);
+		decide(border, file, nullptr);
 	EACH_RULE(rule, border)
 		if (!rule->matched)
 			profile_hint(profile,

@@ -4,7 +4,7 @@
 #include "tools/profile/profile.h"
 
 struct border {
-	GArray *rules; /* NULL for none; the last that matches decides */
+	GArray *rules; /* null for none; the last that matches decides */
 };
 
 /* A pattern is a glob for a function's name, a library's, a path, or whole parts of a path. */

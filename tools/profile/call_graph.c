@@ -9,7 +9,7 @@
 struct step {
 	const struct step *outer;
 	struct call_tree *branch;
-	struct call_edge *edge; /* that led here, or NULL */
+	struct call_edge *edge; /* that led here, or null */
 	struct call_site *site;
 };
 
@@ -74,9 +74,8 @@ static struct call_node *node_for(struct building *building, const struct functi
 	if (node)
 		return node;
 	node = g_new(struct call_node, 1);
-	*node = (struct call_node){
-		function, building->blank, g_ptr_array_new(), g_ptr_array_new(), NULL, 0
-	};
+	*node = (struct call_node){ function,	       building->blank, g_ptr_array_new(),
+				    g_ptr_array_new(), nullptr,		0 };
 	node->figures.calls = function->is_user ? function_calls(function) : UNKNOWN;
 	g_hash_table_insert(building->graph->node_of, (void *)function, node);
 	g_ptr_array_add(building->graph->nodes, node);
@@ -146,7 +145,8 @@ static struct step step_into(struct building *building, const struct stack *stac
 	step.branch = branch_for(building, outer->branch, node);
 	if (outer->branch->node) {
 		step.edge = edge_for(building, outer->branch->node, node);
-		step.site = site_for(building, step.edge, line ? stack->caller->file : NULL, line);
+		step.site =
+			site_for(building, step.edge, line ? stack->caller->file : nullptr, line);
 	}
 	return step;
 }
@@ -220,12 +220,12 @@ static struct call_node *stand_in(struct building *building, const char *name)
 }
 
 /* Counted calls have only a name, which static functions may share. The caller's own file
- * decides, then a sampled call, then which of them ran. NULL if that leaves it open. */
+ * decides, then a sampled call, then which of them ran. null if that leaves it open. */
 static struct call_node *find_callee(struct building *building, struct call_node *caller,
 				     const struct line *line, const struct line_call *call)
 {
 	GPtrArray *nodes = g_hash_table_lookup(building->named, call->name);
-	struct call_node *best = NULL;
+	struct call_node *best = nullptr;
 	int highest = -1;
 
 	if (!nodes)
@@ -237,7 +237,7 @@ static struct call_node *find_callee(struct building *building, struct call_node
 			  (node->figures.calls >= call->count);
 
 		if (fit >= highest)
-			best = fit > highest ? node : NULL;
+			best = fit > highest ? node : nullptr;
 		highest = MAX(highest, fit);
 	}
 	return best;
@@ -248,7 +248,7 @@ static void add_counted_calls(struct building *building, const struct line *line
 	EACH_CALL(call, line) {
 		struct call_node *caller = node_for(building, line->function);
 		struct call_node *callee =
-			call->count ? find_callee(building, caller, line, call) : NULL;
+			call->count ? find_callee(building, caller, line, call) : nullptr;
 		struct call_edge *edge;
 		struct call_site *site;
 
@@ -276,7 +276,7 @@ static void forget_time(struct call_figures *figures)
  */
 static void allow_for_pointers(struct call_graph *graph)
 {
-	g_autoptr(GHashTable) use_pointers = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) use_pointers = g_hash_table_new(nullptr, nullptr);
 
 	EACH(call_edge, edge, graph->edges) {
 		if (!call_node_is_indirect(edge->callee))
@@ -370,19 +370,19 @@ struct call_graph *call_graph_new(const struct profile *profile)
 {
 	struct call_graph *graph = g_new(struct call_graph, 1);
 	uint64_t no_time = profile->sampled ? 0 : UNKNOWN;
-	g_autoptr(GHashTable) parts = g_hash_table_new_full(key_hash, key_equal, g_free, NULL);
-	g_autoptr(GHashTable) named = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
+	g_autoptr(GHashTable) parts = g_hash_table_new_full(key_hash, key_equal, g_free, nullptr);
+	g_autoptr(GHashTable) named = g_hash_table_new_full(g_str_hash, g_str_equal, nullptr,
 							    (GDestroyNotify)g_ptr_array_unref);
 	struct building building = {
-		profile, graph, { UNKNOWN, no_time, no_time, 0, NULL }, parts, named
+		profile, graph, { UNKNOWN, no_time, no_time, 0, nullptr }, parts, named
 	};
 
 	graph->nodes = g_ptr_array_new_with_free_func(g_free);
 	graph->edges = g_ptr_array_new_with_free_func(g_free);
 	graph->branches = g_ptr_array_new_with_free_func(g_free);
 	graph->stand_ins = g_ptr_array_new_with_free_func(g_free);
-	graph->node_of = g_hash_table_new(NULL, NULL);
-	graph->root = branch_for(&building, NULL, NULL);
+	graph->node_of = g_hash_table_new(nullptr, nullptr);
+	graph->root = branch_for(&building, nullptr, nullptr);
 	EACH(function, function, profile->functions)
 		node_for(&building, function);
 	add_stacks(&building);

@@ -22,13 +22,13 @@ struct call_node {
 	const struct function *function;
 	struct call_figures figures;  /* an outside function's calls are the user's, by name */
 	GPtrArray *callers, *callees; /* struct call_edge, most time first */
-	struct call_edge *to_itself;  /* is among both; or NULL */
+	struct call_edge *to_itself;  /* is among both; or null */
 	uint32_t index;		      /* in the graph's nodes */
 };
 
 /* The part of an edge that starts on one line. Under recursion, sites' totals may overlap. */
 struct call_site {
-	struct file *file; /* NULL, with line 0, if that is not known */
+	struct file *file; /* null, with line 0, if that is not known */
 	uint32_t line;
 	struct call_figures figures;
 };
@@ -42,7 +42,7 @@ struct call_edge {
 /* One path of calls. A function's calls to itself stay in its branch. */
 struct call_tree {
 	struct call_tree *parent;
-	struct call_node *node; /* NULL for the root, whose self_ns lies outside the user's code */
+	struct call_node *node; /* null for the root, whose self_ns lies outside the user's code */
 	uint64_t self_ns, total_ns, samples;
 	GPtrArray *children; /* most time first */
 };
@@ -65,5 +65,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(CallGraph, call_graph_free)
 /* Whether it stands for the calls that were counted through pointers. */
 bool call_node_is_indirect(const struct call_node *node);
 
-/* Each of the user's functions has one; NULL for an outside function that they do not call. */
+/* Each of the user's functions has one; null for an outside function that they do not call. */
 struct call_node *call_graph_node(const struct call_graph *graph, const struct function *function);

@@ -33,7 +33,7 @@ static struct line **prepare(struct profile *profile)
 	EACH(file, file, profile->all_files) {
 		EACH(line, line, file->lines) {
 			reset(&line->figures, file->timed, profile);
-			line->callee = NULL;
+			line->callee = nullptr;
 			line->callee_ns = 0;
 		}
 	}
@@ -67,15 +67,15 @@ static void add_own(struct figures *figures, const struct tally *tally)
 	figures->samples += tally->samples;
 }
 
-/* What the user's line called to spend this time, or NULL if it spent it itself. */
+/* What the user's line called to spend this time, or null if it spent it itself. */
 static const char *name_callee(struct profile *profile, const struct tally *tally,
 			       const struct stack *charged)
 {
 	const struct stack *callee = tally->stack;
-	g_autofree char *name = NULL;
+	g_autofree char *name = nullptr;
 
 	if (callee == charged)
-		return tally->kind == TIME_KERNEL ? profile_string(profile, "kernel") : NULL;
+		return tally->kind == TIME_KERNEL ? profile_string(profile, "kernel") : nullptr;
 	while (callee->caller != charged)
 		callee = callee->caller;
 	name = names_shorten(callee->function->name);
@@ -87,7 +87,7 @@ static void add_callee(struct charging *charging, struct line *line, const char 
 	GHashTable *times = g_hash_table_lookup(charging->callees, line);
 
 	if (!times) {
-		times = g_hash_table_new(NULL, NULL);
+		times = g_hash_table_new(nullptr, nullptr);
 		g_hash_table_insert(charging->callees, line, times);
 	}
 	ns += GPOINTER_TO_SIZE(g_hash_table_lookup(times, name));
@@ -102,7 +102,7 @@ static void charge_tally(struct charging *charging, const struct tally *tally)
 {
 	struct totals *totals = &charging->profile->totals;
 	struct stack *charged = stack_charged(tally->stack);
-	struct line *line = charged ? charging->lines[charged->index] : NULL;
+	struct line *line = charged ? charging->lines[charged->index] : nullptr;
 	const char *callee;
 
 	if (charged)
@@ -132,10 +132,10 @@ static void charge_tally(struct charging *charging, const struct tally *tally)
 void profile_charge(struct profile *profile, const struct border *border)
 {
 	struct totals *totals = &profile->totals;
-	g_autoptr(GHashTable) last_tally = g_hash_table_new(NULL, NULL);
-	g_autoptr(GHashTable) callees =
-		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
-	g_autofree struct line **lines = NULL;
+	g_autoptr(GHashTable) last_tally = g_hash_table_new(nullptr, nullptr);
+	g_autoptr(GHashTable) callees = g_hash_table_new_full(nullptr, nullptr, nullptr,
+							      (GDestroyNotify)g_hash_table_unref);
+	g_autofree struct line **lines = nullptr;
 	uint64_t charged_ns;
 
 	border_draw(border, profile);

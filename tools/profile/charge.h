@@ -10,5 +10,5 @@
 /* Draws the border, and replaces all costs, totals and waits. totals.cpu_ns must be set. */
 void profile_charge(struct profile *profile, const struct border *border);
 
-/* The innermost frame of the stack that is the user's, or NULL. */
+/* The innermost frame of the stack that is the user's, or null. */
 struct stack *stack_charged(struct stack *stack);

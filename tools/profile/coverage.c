@@ -20,7 +20,7 @@ void coverage_add(struct coverage *coverage, const struct file *file)
 
 struct coverage coverage_of(const struct profile *profile)
 {
-	struct coverage coverage = { 0 };
+	struct coverage coverage = {};
 
 	EACH(file, file, profile->files)
 		coverage_add(&coverage, file);

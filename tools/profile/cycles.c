@@ -25,7 +25,7 @@ static void search(struct call_node *start, bool to_callers, uint32_t *next, GPt
 			reached = to_callers ? edge->caller : edge->callee;
 		} else {
 			g_ptr_array_add(done, g_ptr_array_steal_index(path, path->len - 1));
-			reached = NULL;
+			reached = nullptr;
 		}
 	}
 }

@@ -28,7 +28,7 @@ static const char *skip_comment(const char *at, const char *end, bool *in_commen
 static struct fingerprint fingerprint_line(const struct source *source, uint32_t number,
 					   bool *in_comment, uint32_t *shift)
 {
-	struct fingerprint print = { 0 };
+	struct fingerprint print = {};
 	uint32_t power = 1;
 	enum { OUTSIDE, IN_NAME, IN_NUMBER } word = OUTSIDE;
 	size_t length;
@@ -108,5 +108,5 @@ const struct fingerprint *file_fingerprints(const struct file *file, uint32_t *c
 	*count = file->fingerprints ? (uint32_t)(g_bytes_get_size(file->fingerprints) /
 						 sizeof(struct fingerprint)) :
 				      0;
-	return *count ? g_bytes_get_data(file->fingerprints, NULL) : NULL;
+	return *count ? g_bytes_get_data(file->fingerprints, nullptr) : nullptr;
 }

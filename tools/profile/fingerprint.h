@@ -14,5 +14,5 @@ struct fingerprint {
  * shape of their lines, wherever those are broken. */
 void fingerprints_take(struct file *file);
 
-/* NULL, with *count 0, if the file has none. */
+/* null, with *count 0, if the file has none. */
 const struct fingerprint *file_fingerprints(const struct file *file, uint32_t *count);

@@ -22,7 +22,7 @@ static void sort_lines(GPtrArray *array)
 {
 	struct line **lines = (struct line **)array->pdata;
 	unsigned sorted = MIN(array->len, 1), rest;
-	g_autofree struct line **tail = NULL;
+	g_autofree struct line **tail = nullptr;
 
 	while (sorted < array->len && lines[sorted - 1]->number < lines[sorted]->number)
 		sorted++;
@@ -47,8 +47,8 @@ int compare_functions(const void *left, const void *right)
 	const struct function *a = *(struct function *const *)left;
 	const struct function *b = *(struct function *const *)right;
 	int order = a->file == b->file ? 0 :
-					 g_strcmp0(a->file ? a->file->name : NULL,
-						   b->file ? b->file->name : NULL);
+					 g_strcmp0(a->file ? a->file->name : nullptr,
+						   b->file ? b->file->name : nullptr);
 
 	if (!order)
 		order = (a->line > b->line) - (a->line < b->line);
@@ -64,7 +64,7 @@ static void place_lines(struct file *file)
 	uint32_t next = 0;
 
 	EACH(line, line, file->lines) {
-		struct function *around = NULL;
+		struct function *around = nullptr;
 
 		for (; next < file->functions->len; next++) {
 			struct function *function = file->functions->pdata[next];
@@ -105,19 +105,19 @@ static char *git_top(const char *folder)
 	char *top = g_strdup(folder);
 
 	for (char *slash; (slash = strrchr(top, '/')); *slash = '\0') {
-		g_autofree char *marker = g_build_filename(top, ".git", NULL);
+		g_autofree char *marker = g_build_filename(top, ".git", nullptr);
 
 		if (g_file_test(marker, G_FILE_TEST_EXISTS))
 			return top;
 	}
 	g_free(top);
-	return NULL;
+	return nullptr;
 }
 
 static char *find_root(const struct profile *profile)
 {
-	g_autofree char *common = NULL;
-	const struct file *largest = NULL;
+	g_autofree char *common = nullptr;
+	const struct file *largest = nullptr;
 	char *top;
 
 	EACH(file, file, profile->files) {
@@ -143,7 +143,7 @@ static char *find_root(const struct profile *profile)
 
 void profile_finish(struct profile *profile, const struct border *border, const char *root)
 {
-	g_autofree char *found = NULL;
+	g_autofree char *found = nullptr;
 
 	g_ptr_array_set_size(profile->files, 0);
 	g_ptr_array_set_size(profile->headers, 0);
@@ -163,7 +163,7 @@ void profile_finish(struct profile *profile, const struct border *border, const 
 	profile->root = profile_string(profile, root);
 	EACH(file, file, profile->all_files) {
 		const char *name = file->foreign && strcmp(root, "/") == 0 ?
-					   NULL :
+					   nullptr :
 					   files_below(root, file->path);
 
 		file->name = name ? name : file->path;
@@ -176,10 +176,10 @@ void profile_finish(struct profile *profile, const struct border *border, const 
 	g_ptr_array_sort(profile->functions, compare_functions);
 }
 
-/* Returns "a.c, b.c and 3 more", or NULL if no file is in that state. */
+/* Returns "a.c, b.c and 3 more", or null if no file is in that state. */
 static char *list_sources(struct profile *profile, enum source_state state, bool only_moved)
 {
-	GString *list = g_string_new(NULL);
+	GString *list = g_string_new(nullptr);
 	unsigned count = 0;
 
 	EACH(file, file, profile->files) {

@@ -6,7 +6,7 @@
 #include "tools/profile/flow.h"
 
 /* No real count comes near this, and sums of a few such stay within 64 bits. */
-#define PLAUSIBLE (INT64_C(1) << 56)
+constexpr int64_t PLAUSIBLE = INT64_C(1) << 56;
 
 struct balance {
 	uint64_t surplus;  /* of known inflow over known outflow */
@@ -137,7 +137,7 @@ void flow_solve(struct flow *flow, const struct graph *graph, const uint64_t *co
 {
 	g_autofree struct balance *balances = g_new0(struct balance, graph->blocks + 1);
 	g_autofree uint32_t *ready = g_new(uint32_t, graph->functions->len + 1);
-	g_autofree struct caller *callers = NULL;
+	g_autofree struct caller *callers = nullptr;
 	uint32_t count = 0;
 
 	*flow = (struct flow){ .graph = graph,

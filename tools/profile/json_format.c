@@ -13,7 +13,7 @@ static gboolean stands_for_byte(gunichar character)
 
 char *json_path_encode(const char *path)
 {
-	GString *out = g_string_new(NULL);
+	GString *out = g_string_new(nullptr);
 
 	while (*path) {
 		gunichar character = g_utf8_get_char_validated(path, -1);
@@ -30,7 +30,7 @@ char *json_path_encode(const char *path)
 
 char *json_path_decode(const char *text)
 {
-	GString *out = g_string_new(NULL);
+	GString *out = g_string_new(nullptr);
 
 	while (*text) {
 		gunichar character = g_utf8_get_char_validated(text, -1);

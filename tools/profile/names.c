@@ -23,13 +23,13 @@ char *names_demangle(const char *symbol)
 	const char *procedure = strstr(symbol, "_MOD_");
 
 	if (g_str_has_prefix(symbol, "_Z"))
-		return __cxa_demangle(symbol, NULL, NULL, NULL);
+		return __cxa_demangle(symbol, nullptr, nullptr, nullptr);
 	if (g_str_has_prefix(symbol, "__GI_"))
 		return without_glibc_prefix(symbol + strlen("__GI_"));
 	if (g_str_has_prefix(symbol, "__") && procedure > symbol + 2) /* gfortran */
 		return g_strdup_printf("%.*s::%s", (int)(procedure - symbol - 2), symbol + 2,
 				       procedure + strlen("_MOD_"));
-	return NULL;
+	return nullptr;
 }
 
 /* The length of "operator<<" or the like at `at`, whose brackets open nothing; else 0. */
@@ -50,7 +50,7 @@ static size_t operator_length(const char *at)
 static void drop_outer_scopes(GString *name)
 {
 	const char *last = g_strrstr(name->str, "::");
-	const char *cut = last ? g_strrstr_len(name->str, last - name->str, "::") : NULL;
+	const char *cut = last ? g_strrstr_len(name->str, last - name->str, "::") : nullptr;
 	gssize keep = g_str_has_prefix(name->str, "std::") ? 5 : 0;
 
 	if (cut && cut + 2 - name->str > keep)
@@ -64,7 +64,7 @@ char *names_shorten(const char *name)
 
 	if (!strpbrk(name, "(<") || *name == '[')
 		return g_strdup(name);
-	out = g_string_new(NULL);
+	out = g_string_new(nullptr);
 	for (const char *at = name; *at; at++) {
 		size_t length = *at == 'o' ? operator_length(at) : 0;
 
@@ -118,7 +118,7 @@ bool names_fit(const char *demangled, const char *debug_name)
 	/* The two have no common spelling for a lambda among a template's arguments. */
 	if (strstr(part->str, "<lambda"))
 		g_string_truncate(part, strcspn(part->str, "<"));
-	return strstr(whole->str, part->str) != NULL;
+	return strstr(whole->str, part->str) != nullptr;
 }
 
 char *names_strip_clone(const char *symbol)

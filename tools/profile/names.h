@@ -1,9 +1,7 @@
 /* Function names, from the linker's spelling to the reader's. */
 #pragma once
 
-#include <stdbool.h>
-
-/* Returns NULL if the symbol is not mangled. Free with g_free. */
+/* Returns null if the symbol is not mangled. Free with g_free. */
 char *names_demangle(const char *symbol);
 
 /* A C++ name without its return type, namespaces, template arguments and parameters. Free with

@@ -149,7 +149,7 @@ void profile_free(struct profile *profile)
 
 const char *profile_string(struct profile *profile, const char *string)
 {
-	return string ? g_string_chunk_insert_const(profile->strings, string) : NULL;
+	return string ? g_string_chunk_insert_const(profile->strings, string) : nullptr;
 }
 
 struct file *profile_file(struct profile *profile, const char *path)
@@ -162,7 +162,7 @@ struct file *profile_file(struct profile *profile, const char *path)
 	file->name = file->path = profile_string(profile, path);
 	file->lines = g_ptr_array_new();
 	file->functions = g_ptr_array_new();
-	file->pages = g_hash_table_new(NULL, NULL);
+	file->pages = g_hash_table_new(nullptr, nullptr);
 	g_hash_table_insert(profile->file_at, (char *)file->path, file);
 	g_ptr_array_add(profile->all_files, file);
 	return file;
@@ -177,18 +177,18 @@ struct line *file_find_line(const struct file *file, uint32_t number)
 {
 	struct line **page = find_page(file, number);
 
-	return page ? page[number % LINES_PER_PAGE] : NULL;
+	return page ? page[number % LINES_PER_PAGE] : nullptr;
 }
 
 void file_forget_line(struct file *file, const struct line *line)
 {
-	find_page(file, line->number)[line->number % LINES_PER_PAGE] = NULL;
+	find_page(file, line->number)[line->number % LINES_PER_PAGE] = nullptr;
 }
 
 struct line *profile_line(struct profile *profile, struct file *file, uint32_t number)
 {
 	struct line **page = find_page(file, number),
-		    *line = page ? page[number % LINES_PER_PAGE] : NULL;
+		    *line = page ? page[number % LINES_PER_PAGE] : nullptr;
 
 	if (line)
 		return line;
@@ -324,7 +324,7 @@ static void add_message(struct profile *profile, GPtrArray *list, const char *fo
 	g_autofree char *text = g_strdup_vprintf(format, arguments);
 	const char *message = profile_string(profile, text);
 
-	if (!g_ptr_array_find(list, message, NULL))
+	if (!g_ptr_array_find(list, message, nullptr))
 		g_ptr_array_add(list, (char *)message);
 }
 

@@ -8,11 +8,10 @@
 #include "instrument/arrays.h"
 
 #include <glib.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 /* A figure that was not measured. Never shown as zero. */
-#define UNKNOWN UINT64_MAX
+constexpr uint64_t UNKNOWN = UINT64_MAX;
 
 /* The name under which the time of linecost's own counters stands. */
 #define COUNTERS_FUNCTION "[counters]"
@@ -65,21 +64,21 @@ struct line_call {
 
 struct line {
 	struct file *file;
-	struct function *function; /* may be NULL */
+	struct function *function; /* may be null */
 	uint32_t number;
 	uint32_t hash; /* of the text without blanks; 0 if unknown */
 	struct figures figures;
 	uint64_t passes; /* the count of its most executed instruction, or 0 */
 	struct counts blocks, branches;
-	GTree *calls;	    /* see EACH_CALL; NULL if there are none, or they are not known */
-	const char *callee; /* where most of the cost outside the line itself went, or NULL */
+	GTree *calls;	    /* see EACH_CALL; null if there are none, or they are not known */
+	const char *callee; /* where most of the cost outside the line itself went, or null */
 	uint64_t callee_ns;
 };
 
 enum source_state { SOURCE_UNREAD, SOURCE_FINE, SOURCE_MISSING, SOURCE_CHANGED };
 
 /* The built_ns of a file in a tree that was moved or copied, whose times prove nothing. */
-#define BUILT_ELSEWHERE INT64_MAX
+constexpr int64_t BUILT_ELSEWHERE = INT64_MAX;
 
 struct file {
 	const char *path; /* absolute, where it could be found */
@@ -92,14 +91,14 @@ struct file {
 	GHashTable *pages; /* of neighbouring lines, by number */
 	enum source_state state;
 	struct source *source;
-	GBytes *fingerprints; /* see fingerprint.h; may be NULL */
+	GBytes *fingerprints; /* see fingerprint.h; may be null */
 };
 
 struct function {
 	const char *symbol;
 	const char *name;   /* demangled */
 	const char *module; /* the name of its binary */
-	struct file *file;  /* NULL without debug information */
+	struct file *file;  /* null without debug information */
 	uint32_t line, end_line;
 	uint32_t hash;		  /* of its code, however it is laid out; 0 if unknown */
 	uint64_t lines_spread[2]; /* as in figures, for the sum of its lines */
@@ -142,7 +141,7 @@ struct tally {
 	struct stack *stack;
 	struct thread *thread;
 	enum time_kind kind;
-	const char *cause; /* the system call, or NULL */
+	const char *cause; /* the system call, or null */
 	uint64_t ns, samples;
 };
 
@@ -200,8 +199,8 @@ struct profile {
 
 /* Loops over a line's calls, in the order of their names. */
 #define EACH_CALL(item, line)                                                                     \
-	for (GTreeNode *item##_at = (line)->calls ? g_tree_node_first((line)->calls) : NULL;      \
-	     item##_at; item##_at = NULL)                                                         \
+	for (GTreeNode *item##_at = (line)->calls ? g_tree_node_first((line)->calls) : nullptr;   \
+	     item##_at; item##_at = nullptr)                                                      \
 		for (struct line_call * item; item##_at && (item = g_tree_node_value(item##_at)); \
 		     item##_at = g_tree_node_next(item##_at))
 
@@ -210,7 +209,7 @@ void profile_free(struct profile *profile);
 typedef struct profile Profile;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
 
-/* Equal strings give the same pointer; NULL gives NULL. */
+/* Equal strings give the same pointer; null gives null. */
 const char *profile_string(struct profile *profile, const char *string);
 
 /* Each of these finds its thing, or adds it with every figure unknown. */
@@ -221,7 +220,7 @@ struct function *profile_function(struct profile *profile, const char *module, s
 struct stack *profile_stack(struct profile *profile, const struct stack *like);
 struct thread *profile_thread(struct profile *profile, const struct thread *like);
 
-/* These return NULL instead of adding. */
+/* These return null instead of adding. */
 struct line *file_find_line(const struct file *file, uint32_t number);
 struct function *profile_find_function(struct profile *profile, struct file *file,
 				       const char *symbol);

@@ -187,7 +187,7 @@ static int64_t start_key(const struct graph_function *function)
  * then they are summed. Returns a flag for each function. */
 static bool *find_instances(const struct graph *graph)
 {
-	g_autoptr(GHashTable) first_at = g_hash_table_new(wide_hash, NULL);
+	g_autoptr(GHashTable) first_at = g_hash_table_new(wide_hash, nullptr);
 	bool *is_instance = g_new0(bool, graph->functions->len);
 
 	for (uint32_t i = 0; i < graph->functions->len; i++) {
@@ -215,7 +215,7 @@ static uint32_t sort_digit(const struct mention *mention, int pass)
 static void sort_mentions(struct mention **mentions, size_t count)
 {
 	g_autofree struct mention *spare = g_new(struct mention, count);
-	struct mention all = { 0 };
+	struct mention all = {};
 
 	for (size_t i = 0; i < count; i++)
 		all = (struct mention){ all.file | (*mentions)[i].file,
@@ -223,7 +223,7 @@ static void sort_mentions(struct mention **mentions, size_t count)
 					all.copy | (*mentions)[i].copy, 0 };
 	for (int pass = 0; pass < 9; pass++) {
 		struct mention *from = *mentions;
-		uint32_t starts[0x801] = { 0 };
+		uint32_t starts[0x801] = {};
 
 		if (!sort_digit(&all, pass))
 			continue;

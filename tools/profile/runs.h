@@ -8,6 +8,6 @@
 #include "tools/profile/flow.h"
 #include "tools/profile/profile.h"
 
-/* `files` has an entry for each of the graph's files; a NULL one is left out. */
+/* `files` has an entry for each of the graph's files; a null one is left out. */
 void runs_add(struct profile *profile, const char *module, const struct flow *flow,
 	      struct file *const *files);

@@ -31,7 +31,7 @@ struct source *source_new(GBytes *bytes)
 	size_t size_bytes, start = 0, room = 0;
 	const char *text = g_bytes_get_data(bytes, &size_bytes);
 
-	*source = (struct source){ bytes, text, NULL, 0 };
+	*source = (struct source){ bytes, text, nullptr, 0 };
 	if (size_bytes >= 3 && memcmp(text, BYTE_ORDER_MARK, 3) == 0)
 		start = 3;
 	for (size_t feed = 0, carriage = 0;; source->lines++) {
@@ -87,7 +87,7 @@ uint32_t source_line_hash(const struct source *source, uint32_t number)
 
 static void read_source(struct file *file)
 {
-	GBytes *bytes = files_read(file->path, NULL);
+	GBytes *bytes = files_read(file->path, nullptr);
 
 	if (bytes)
 		file->source = source_new(bytes);
@@ -109,7 +109,7 @@ static bool defines(const struct source *source, uint32_t number, const char *na
 	size_t length;
 	const char *text = source_line(source, number, &length);
 	const char *at = memmem(text, length, name, strlen(name));
-	const char *after = at ? at + strlen(name) : NULL;
+	const char *after = at ? at + strlen(name) : nullptr;
 
 	return at && g_ascii_isalpha(*text) && text[length - 1] != ';' &&
 	       (at == text || strchr(" *&:", at[-1])) && after < text + length && *after == '(';
@@ -178,7 +178,7 @@ const struct source *source_of(struct file *file)
 	source_check(file);
 	if (file->state == SOURCE_FINE && !file->source)
 		read_source(file);
-	return file->state == SOURCE_FINE ? file->source : NULL;
+	return file->state == SOURCE_FINE ? file->source : nullptr;
 }
 
 char *source_text(struct file *file, uint32_t number)
@@ -188,7 +188,7 @@ char *source_text(struct file *file, uint32_t number)
 	size_t length;
 
 	if (!source)
-		return NULL;
+		return nullptr;
 	text = source_line(source, number, &length);
 	return text_printable(text, (gssize)length);
 }

@@ -28,17 +28,17 @@ uint32_t source_line_hash(const struct source *source, uint32_t number);
 /* Looks at the file without reading it if that will do, and sets file->state. */
 void source_check(struct file *file);
 
-/* Returns NULL if the file is missing or has changed since the build. */
+/* Returns null if the file is missing or has changed since the build. */
 const struct source *source_of(struct file *file);
 
-/* Returns printable text, or NULL like source_of. Free with g_free. */
+/* Returns printable text, or null like source_of. Free with g_free. */
 char *source_text(struct file *file, uint32_t number);
 
 /* Gives the file its fingerprints, unless it came with them or the text cannot be had. */
 void source_fingerprint(struct file *file);
 
 /* Gives files their fingerprints, and lines and functions their hashes. Leaves alone what came with
- * them, or has no text. `lines_ready` may be NULL; else it is called, in any thread, with the index
+ * them, or has no text. `lines_ready` may be null; else it is called, in any thread, with the index
  * of each file whose lines are done. */
 void source_hash_all(const struct profile *profile, void (*lines_ready)(void *data, unsigned file),
 		     void *data);

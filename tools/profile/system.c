@@ -1,9 +1,8 @@
 /* How a profile of the whole machine divides its time. */
 #include "tools/profile/system.h"
 
-static const char *const causes[PART_COUNT] = {
-	[PART_SHARED] = "[shared]", [PART_OTHER] = "[interrupt]"
-};
+static const char *const causes[PART_COUNT] = { [PART_SHARED] = "[shared]",
+						[PART_OTHER] = "[interrupt]" };
 
 static const char *const details[] = { [DETAIL_PROCESS] = "process",
 				       [DETAIL_THREAD] = "thread",

@@ -141,11 +141,11 @@ static bool read_headers(struct binary *binary, const char *path, GError **error
 struct binary *binary_open(const char *path, GError **error)
 {
 	g_autoptr(Binary) binary = g_new0(struct binary, 1);
-	struct stat status = { 0 };
+	struct stat status = {};
 
 	binary->bytes = files_read(path, error);
 	if (!binary->bytes || !read_headers(binary, path, error))
-		return NULL;
+		return nullptr;
 	binary->path = files_canonical(path);
 	binary->name = files_base_name(binary->path);
 	stat(path, &status);
@@ -167,12 +167,12 @@ void binary_free(struct binary *binary)
 static Elf_Scn *next_section(Elf *elf, Elf_Scn *section, GElf_Shdr *header)
 {
 	section = elf_nextscn(elf, section);
-	return section && gelf_getshdr(section, header) ? section : NULL;
+	return section && gelf_getshdr(section, header) ? section : nullptr;
 }
 
 Elf_Scn *elf_section(Elf *elf, const char *name, GElf_Shdr *header)
 {
-	Elf_Scn *section = NULL;
+	Elf_Scn *section = nullptr;
 	size_t names = 0;
 
 	elf_getshdrstrndx(elf, &names);
@@ -184,7 +184,7 @@ Elf_Scn *elf_section(Elf *elf, const char *name, GElf_Shdr *header)
 
 const uint8_t *binary_bytes_at(const struct binary *binary, uint64_t address, size_t *size_bytes)
 {
-	const uint8_t *data = g_bytes_get_data(binary->bytes, NULL);
+	const uint8_t *data = g_bytes_get_data(binary->bytes, nullptr);
 	GElf_Phdr segment;
 
 	for (int i = 0; gelf_getphdr(binary->elf, i, &segment); i++) {
@@ -194,7 +194,7 @@ const uint8_t *binary_bytes_at(const struct binary *binary, uint64_t address, si
 		}
 	}
 	*size_bytes = 0;
-	return NULL;
+	return nullptr;
 }
 
 /* Strings may follow other constants with no terminator in between. */
@@ -205,7 +205,7 @@ static const char *path_start(const char *first, const char *end)
 	while (start > first && (unsigned char)start[-1] >= ' ')
 		start--;
 	for (const char *at = start; at < end; at++) {
-		g_autofree char *folder = *at == '/' ? g_path_get_dirname(at) : NULL;
+		g_autofree char *folder = *at == '/' ? g_path_get_dirname(at) : nullptr;
 
 		if (folder && (at == start || g_file_test(folder, G_FILE_TEST_IS_DIR)))
 			return at;
@@ -218,8 +218,8 @@ GPtrArray *binary_gcda_paths(const struct binary *binary)
 	static const char suffix[] = ".gcda";
 	GPtrArray *paths = g_ptr_array_new();
 	GElf_Shdr header;
-	Elf_Data *data = elf_rawdata(binary_section(binary, ".rodata", &header), NULL);
-	const char *first = data ? data->d_buf : NULL, *at = first;
+	Elf_Data *data = elf_rawdata(binary_section(binary, ".rodata", &header), nullptr);
+	const char *first = data ? data->d_buf : nullptr, *at = first;
 
 	/* Every coverage library reads this variable; a program without one has no counters. */
 	if (!first || !memmem(first, data->d_size, "GCOV_PREFIX", strlen("GCOV_PREFIX")))
@@ -237,7 +237,7 @@ GPtrArray *binary_gcda_paths(const struct binary *binary)
 uint64_t binary_dynamic_value(const struct binary *binary, int64_t tag)
 {
 	GElf_Shdr header;
-	Elf_Data *data = elf_getdata(binary_section(binary, ".dynamic", &header), NULL);
+	Elf_Data *data = elf_getdata(binary_section(binary, ".dynamic", &header), nullptr);
 	GElf_Dyn entry;
 
 	for (int i = 0; data && gelf_getdyn(data, i, &entry); i++)
@@ -258,14 +258,14 @@ bool binary_is_library(const struct binary *binary)
 GPtrArray *binary_libraries(const struct binary *binary)
 {
 	GPtrArray *names = g_ptr_array_new();
-	GElf_Shdr header = { 0 };
-	Elf_Data *data = elf_getdata(binary_section(binary, ".dynamic", &header), NULL);
+	GElf_Shdr header = {};
+	Elf_Data *data = elf_getdata(binary_section(binary, ".dynamic", &header), nullptr);
 	GElf_Dyn entry;
 
 	for (int i = 0; data && gelf_getdyn(data, i, &entry); i++) {
 		char *name = entry.d_tag == DT_NEEDED ?
 				     elf_strptr(binary->elf, header.sh_link, entry.d_un.d_val) :
-				     NULL;
+				     nullptr;
 
 		if (name)
 			g_ptr_array_add(names, name);
@@ -277,7 +277,7 @@ static void add_imports(const struct binary *binary, Elf_Data *relocations, size
 			GHashTable *imports)
 {
 	Elf_Scn *table = elf_getscn(binary->elf, symbol_section);
-	Elf_Data *symbols = elf_getdata(table, NULL);
+	Elf_Data *symbols = elf_getdata(table, nullptr);
 	GElf_Shdr header;
 	GElf_Rela relocation;
 	GElf_Sym symbol;
@@ -297,11 +297,11 @@ static void add_imports(const struct binary *binary, Elf_Data *relocations, size
 
 GHashTable *binary_imports(const struct binary *binary)
 {
-	GHashTable *imports = g_hash_table_new(NULL, NULL);
+	GHashTable *imports = g_hash_table_new(nullptr, nullptr);
 	GElf_Shdr header;
 
-	for (Elf_Scn *section = NULL; (section = next_section(binary->elf, section, &header));)
+	for (Elf_Scn *section = nullptr; (section = next_section(binary->elf, section, &header));)
 		if (header.sh_type == SHT_RELA)
-			add_imports(binary, elf_getdata(section, NULL), header.sh_link, imports);
+			add_imports(binary, elf_getdata(section, nullptr), header.sh_link, imports);
 	return imports;
 }

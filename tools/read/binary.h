@@ -5,7 +5,6 @@
 
 #include <gelf.h>
 #include <glib.h>
-#include <stdbool.h>
 
 struct binary {
 	char *path;	  /* canonical */
@@ -28,7 +27,7 @@ void binary_free(struct binary *binary);
 typedef struct binary Binary;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Binary, binary_free)
 
-/* Returns NULL if there is no such section. */
+/* Returns null if there is no such section. */
 Elf_Scn *elf_section(Elf *elf, const char *name, GElf_Shdr *header);
 
 static inline Elf_Scn *binary_section(const struct binary *binary, const char *name,
@@ -37,7 +36,7 @@ static inline Elf_Scn *binary_section(const struct binary *binary, const char *n
 	return elf_section(binary->elf, name, header);
 }
 
-/* Borrows the file's bytes from `address` to the end of their segment, or returns NULL. */
+/* Borrows the file's bytes from `address` to the end of their segment, or returns null. */
 const uint8_t *binary_bytes_at(const struct binary *binary, uint64_t address, size_t *size_bytes);
 
 /* The .gcda files that its gcov counters are written to. The strings are borrowed. */

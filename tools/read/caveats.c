@@ -38,19 +38,18 @@ static bool has_recorded_counts(const struct reading *reading, const struct modu
 	return g_hash_table_contains(reading->pile->blocks, GUINT_TO_POINTER(module->number));
 }
 
-static gboolean is_long_jump(void *slot, void *name, void *unused)
+static gboolean is_long_jump(void *, void *name, void *)
 {
-	(void)slot, (void)unused;
-	return strstr(name, "longjmp") != NULL;
+	return strstr(name, "longjmp") != nullptr;
 }
 
 /* Unlike GCC, clang places its counters as if every call returned once. */
 static void judge_jumps(struct profile *profile, const struct module *module)
 {
 	g_autoptr(GHashTable) imports =
-		module->counted_by_clang ? binary_imports(module->binary) : NULL;
+		module->counted_by_clang ? binary_imports(module->binary) : nullptr;
 
-	if (imports && g_hash_table_find(imports, is_long_jump, NULL))
+	if (imports && g_hash_table_find(imports, is_long_jump, nullptr))
 		profile_doubt(profile,
 			      "the program calls longjmp, and clang's counters miscount the "
 			      "functions that it leaves. Build with GCC for exact counts.");

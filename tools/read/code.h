@@ -17,7 +17,7 @@ enum { CODE_NO_SYSCALL = -1, CODE_SOME_SYSCALL = -2 };
 /* The number of the system call that returns to `address`, as far as the code before it tells. */
 int code_syscall_before(const struct binary *binary, uint64_t address);
 
-/* Returns NULL for a number that the kernel's headers did not have. */
+/* Returns null for a number that the kernel's headers did not have. */
 const char *code_syscall_name(int number);
 
 /* How many instructions atomically add one to a global 64-bit counter. */

@@ -74,14 +74,14 @@ const char *code_syscall_name(int number)
 #include "syscall_names.h"
 	};
 
-	return number >= 0 && (size_t)number < G_N_ELEMENTS(names) ? names[number] : NULL;
+	return number >= 0 && (size_t)number < G_N_ELEMENTS(names) ? names[number] : nullptr;
 }
 
 size_t code_atomic_increments(const struct binary *binary)
 {
 	GElf_Shdr header;
-	Elf_Data *text = elf_rawdata(binary_section(binary, ".text", &header), NULL);
-	const uint8_t *at = text ? text->d_buf : NULL, *end = at ? at + text->d_size : NULL;
+	Elf_Data *text = elf_rawdata(binary_section(binary, ".text", &header), nullptr);
+	const uint8_t *at = text ? text->d_buf : nullptr, *end = at ? at + text->d_size : nullptr;
 	size_t count = 0;
 
 	/* lock addq $1, counter(%rip) and lock incq counter(%rip) */

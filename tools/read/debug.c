@@ -27,7 +27,7 @@ struct debug *debug_open(const char *path)
 	debug->scopes = g_ptr_array_new_with_free_func(g_free);
 	debug->session = dwfl_begin(&callbacks);
 	debug->module = dwfl_report_elf(debug->session, path, path, -1, 0, true);
-	dwfl_report_end(debug->session, NULL, NULL);
+	dwfl_report_end(debug->session, nullptr, nullptr);
 	if (!debug->module)
 		g_clear_pointer(&debug, debug_free);
 	return debug;
@@ -49,7 +49,7 @@ static Dwarf *get_dwarf(struct debug *debug)
 
 bool debug_has_lines(struct debug *debug)
 {
-	return get_dwarf(debug) != NULL;
+	return get_dwarf(debug) != nullptr;
 }
 
 const char *debug_section(struct debug *debug, const char *name, size_t *size_bytes)
@@ -57,14 +57,14 @@ const char *debug_section(struct debug *debug, const char *name, size_t *size_by
 	GElf_Shdr header;
 	Elf_Scn *section = get_dwarf(debug) ?
 				   elf_section(dwarf_getelf(get_dwarf(debug)), name, &header) :
-				   NULL;
+				   nullptr;
 	Elf_Data *data;
 
 	if (section && header.sh_flags & SHF_COMPRESSED && elf_compress(section, 0, 0) < 0)
-		return NULL;
-	data = elf_getdata(section, NULL);
+		return nullptr;
+	data = elf_getdata(section, nullptr);
 	*size_bytes = data ? data->d_size : 0;
-	return data ? data->d_buf : NULL;
+	return data ? data->d_buf : nullptr;
 }
 
 int sites_compare(const void *left, const void *right)
@@ -107,8 +107,8 @@ void debug_find_symbols(struct debug *debug, struct site *sites, size_t count)
 	for (int i = 1; i < symbols; i++) {
 		GElf_Addr start;
 		GElf_Sym symbol;
-		const char *name = dwfl_module_getsym_info(debug->module, i, &symbol, &start, NULL,
-							   NULL, NULL);
+		const char *name = dwfl_module_getsym_info(debug->module, i, &symbol, &start,
+							   nullptr, nullptr, nullptr);
 
 		if (!name || !*name || GELF_ST_TYPE(symbol.st_info) != STT_FUNC)
 			continue;
@@ -140,7 +140,7 @@ static const char *string_of(Dwarf_Die *die, unsigned name)
 /* An inherited attribute numbers its files as its own unit does, which differs under LTO. */
 static struct position position_of(Dwarf_Die *die, unsigned file_name, unsigned line_name)
 {
-	struct position position = { 0 };
+	struct position position = {};
 	Dwarf_Attribute attribute;
 	Dwarf_Word number;
 	Dwarf_Files *files;
@@ -149,9 +149,10 @@ static struct position position_of(Dwarf_Die *die, unsigned file_name, unsigned 
 	if (dwarf_formudata(dwarf_attr_integrate(die, line_name, &attribute), &number) == 0)
 		position.line = (uint32_t)number;
 	if (dwarf_formudata(dwarf_attr_integrate(die, file_name, &attribute), &number) == 0 &&
-	    dwarf_cu_die(attribute.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL) &&
-	    dwarf_getsrcfiles(&unit, &files, NULL) == 0) {
-		position.path = dwarf_filesrc(files, number, NULL, NULL);
+	    dwarf_cu_die(attribute.cu, &unit, nullptr, nullptr, nullptr, nullptr, nullptr,
+			 nullptr) &&
+	    dwarf_getsrcfiles(&unit, &files, nullptr) == 0) {
+		position.path = dwarf_filesrc(files, number, nullptr, nullptr);
 		position.directory = string_of(&unit, DW_AT_comp_dir);
 	}
 	return position;
@@ -161,7 +162,7 @@ static bool follow(Dwarf_Die *die, unsigned name, Dwarf_Die *target)
 {
 	Dwarf_Attribute attribute;
 
-	return dwarf_formref_die(dwarf_attr_integrate(die, name, &attribute), target) != NULL;
+	return dwarf_formref_die(dwarf_attr_integrate(die, name, &attribute), target) != nullptr;
 }
 
 /* GCC gives members of local classes no symbol, and lambdas no position; `this` leads to both. */
@@ -213,7 +214,7 @@ static struct scope *new_scope(struct unit_walk *walk, Dwarf_Die *die, const str
 /* Moves the sites that lie in the function from `outer` into a new scope, and returns that. */
 static struct scope *claim_sites(struct unit_walk *walk, Dwarf_Die *die, const struct scope *outer)
 {
-	struct scope *scope = NULL;
+	struct scope *scope = nullptr;
 	Dwarf_Addr base, low, high;
 
 	for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &low, &high)) > 0;) {
@@ -240,17 +241,17 @@ static void walk_children(struct unit_walk *walk, Dwarf_Die *parent, const struc
 		return;
 	do {
 		int tag = dwarf_tag(&die);
-		const struct scope *inner = NULL;
+		const struct scope *inner = nullptr;
 
 		if (tag == DW_TAG_subprogram || (tag == DW_TAG_inlined_subroutine && outer))
-			inner = claim_sites(walk, &die, tag == DW_TAG_subprogram ? NULL : outer);
+			inner = claim_sites(walk, &die, tag == DW_TAG_subprogram ? nullptr : outer);
 		if (inner)
 			walk_children(walk, &die, inner, depth + 1);
 		else if (tag == DW_TAG_lexical_block || tag == DW_TAG_namespace ||
 			 tag == DW_TAG_module)
 			walk_children(walk, &die, outer, depth + 1);
 		else if (walk->everywhere && tag != DW_TAG_inlined_subroutine)
-			walk_children(walk, &die, NULL, depth + 1);
+			walk_children(walk, &die, nullptr, depth + 1);
 	} while ((outer || walk->unplaced) && dwarf_siblingof(&die, &die) == 0);
 }
 
@@ -281,7 +282,7 @@ static void find_line(struct unit_walk *walk, Dwarf_Lines *rows, size_t count, s
 	site->position = site->scope->declared;
 	for (size_t back = 1; back <= MIN(after, MAX_ROWS_BACK); back++) {
 		Dwarf_Line *row = dwarf_onesrcline(rows, after - back);
-		const char *path = dwarf_linesrc(row, NULL, NULL);
+		const char *path = dwarf_linesrc(row, nullptr, nullptr);
 		bool ends = false;
 		int line = 0;
 
@@ -297,7 +298,7 @@ static void find_line(struct unit_walk *walk, Dwarf_Lines *rows, size_t count, s
 /* Narrows the walk to the unit's own sites, and returns false if it has none. */
 static bool find_unit_sites(struct unit_walk *walk)
 {
-	struct site *first = NULL, *last = NULL, *end = walk->sites + walk->count;
+	struct site *first = nullptr, *last = nullptr, *end = walk->sites + walk->count;
 	Dwarf_Addr base, low, high;
 
 	for (ptrdiff_t at = 0; (at = dwarf_ranges(&walk->die, at, &base, &low, &high)) > 0;) {
@@ -312,24 +313,24 @@ static bool find_unit_sites(struct unit_walk *walk)
 	}
 	walk->sites = first;
 	walk->count = first ? (size_t)(last - first) + 1 : 0;
-	return first != NULL;
+	return first != nullptr;
 }
 
 static void walk_unit(struct unit_walk *walk, Dwarf_CU *unit)
 {
-	Dwarf_Die split = { 0 }, *top = &walk->die;
-	Dwarf_Lines *rows = NULL;
+	Dwarf_Die split = {}, *top = &walk->die;
+	Dwarf_Lines *rows = nullptr;
 	size_t row_count = 0;
 	uint8_t type = 0;
 
-	dwarf_cu_info(unit, NULL, &type, NULL, &split, NULL, NULL, NULL);
+	dwarf_cu_info(unit, nullptr, &type, nullptr, &split, nullptr, nullptr, nullptr);
 	if (type == DW_UT_skeleton && split.cu)
 		top = &split;
 	walk->directory = string_of(&walk->die, DW_AT_comp_dir);
-	walk_children(walk, top, NULL, 0);
+	walk_children(walk, top, nullptr, 0);
 	walk->everywhere = true;
 	if (walk->unplaced)
-		walk_children(walk, top, NULL, 0);
+		walk_children(walk, top, nullptr, 0);
 	dwarf_getsrclines(&walk->die, &rows, &row_count);
 	for (struct site *site = walk->sites; site < walk->sites + walk->count; site++) {
 		/* Assembly, or split DWARF whose other half is gone: lines but no functions. */
@@ -344,11 +345,11 @@ static void walk_unit(struct unit_walk *walk, Dwarf_CU *unit)
 
 void debug_find_lines(struct debug *debug, struct site *sites, size_t count)
 {
-	Dwarf *dwarf = count ? get_dwarf(debug) : NULL;
-	Dwarf_CU *unit = NULL;
+	Dwarf *dwarf = count ? get_dwarf(debug) : nullptr;
+	Dwarf_CU *unit = nullptr;
 	Dwarf_Die die;
 
-	while (dwarf && dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0) {
+	while (dwarf && dwarf_get_units(dwarf, unit, &unit, nullptr, nullptr, &die, nullptr) == 0) {
 		struct unit_walk walk = {
 			.debug = debug, .die = die, .sites = sites, .count = count
 		};
@@ -361,10 +362,11 @@ void debug_find_lines(struct debug *debug, struct site *sites, size_t count)
 GArray *debug_list_files(struct debug *debug)
 {
 	GArray *list = g_array_new(false, false, sizeof(struct position));
-	Dwarf_CU *unit = NULL;
+	Dwarf_CU *unit = nullptr;
 	Dwarf_Die die;
 
-	while (dwarf_get_units(get_dwarf(debug), unit, &unit, NULL, NULL, &die, NULL) == 0) {
+	while (dwarf_get_units(get_dwarf(debug), unit, &unit, nullptr, nullptr, &die, nullptr) ==
+	       0) {
 		Dwarf_Files *files;
 		size_t count;
 
@@ -372,7 +374,7 @@ GArray *debug_list_files(struct debug *debug)
 			continue;
 		for (size_t i = 0; i < count; i++) {
 			struct position file = { string_of(&die, DW_AT_comp_dir),
-						 dwarf_filesrc(files, i, NULL, NULL), 0 };
+						 dwarf_filesrc(files, i, nullptr, nullptr), 0 };
 
 			if (file.path)
 				g_array_append_val(list, file);

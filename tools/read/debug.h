@@ -5,36 +5,36 @@
 
 /* A line of a file, spelled as the compiler had it. */
 struct position {
-	const char *directory, *path; /* either may be NULL */
+	const char *directory, *path; /* either may be null */
 	uint32_t line;
 };
 
 /* A function around an address; inlined ones lead outwards to the one that has the symbol. */
 struct scope {
 	const struct scope *outer;
-	const char *symbol, *name; /* either may be NULL */
-	const char *owner;	   /* the class of a member without a symbol, or NULL */
+	const char *symbol, *name; /* either may be null */
+	const char *owner;	   /* the class of a member without a symbol, or null */
 	bool is_lambda;
 	struct position declared, called;
 };
 
 struct site {
 	uint64_t address;
-	const char *symbol;	   /* or NULL */
-	const struct scope *scope; /* NULL without debug information */
+	const char *symbol;	   /* or null */
+	const struct scope *scope; /* null without debug information */
 	struct position position;
 };
 
 /* Owns what sites point to. It shares nothing with the binary, so another thread may use it. */
 struct debug;
 
-/* Finds separate debug files by build ID and by debug link. Returns NULL if libdw refuses. */
+/* Finds separate debug files by build ID and by debug link. Returns null if libdw refuses. */
 struct debug *debug_open(const char *path);
 void debug_free(struct debug *debug);
 
 bool debug_has_lines(struct debug *debug);
 
-/* Borrows a section of the file that has the debug information, or returns NULL. */
+/* Borrows a section of the file that has the debug information, or returns null. */
 const char *debug_section(struct debug *debug, const char *name, size_t *size_bytes);
 
 /* The sites must be sorted by address. */

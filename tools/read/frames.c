@@ -15,8 +15,8 @@ static void *declared_key(const struct file *file, uint32_t line)
 void frames_init(struct frames *frames, struct reading *reading)
 {
 	*frames = (struct frames){
-		reading, g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL),
-		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_slist_free)
+		reading, g_hash_table_new(nullptr, nullptr), g_hash_table_new(nullptr, nullptr),
+		g_hash_table_new_full(nullptr, nullptr, nullptr, (GDestroyNotify)g_slist_free)
 	};
 	EACH(function, function, reading->profile->all_functions) {
 		void *key = declared_key(function->file, function->line);
@@ -38,7 +38,7 @@ const char *module_import(struct module *module, uint64_t slot)
 {
 	if (slot && !module->imports)
 		module->imports = binary_imports(module->binary);
-	return slot ? g_hash_table_lookup(module->imports, GSIZE_TO_POINTER(slot)) : NULL;
+	return slot ? g_hash_table_lookup(module->imports, GSIZE_TO_POINTER(slot)) : nullptr;
 }
 
 static struct file *file_of(struct frames *frames, const struct module *module,
@@ -48,12 +48,12 @@ static struct file *file_of(struct frames *frames, const struct module *module,
 	void *key =
 		GSIZE_TO_POINTER((uintptr_t)position->path * 31 + (uintptr_t)position->directory);
 	struct reading *reading = frames->reading;
-	struct file *file = position->path ? g_hash_table_lookup(frames->files, key) : NULL;
+	struct file *file = position->path ? g_hash_table_lookup(frames->files, key) : nullptr;
 
 	if (file || !position->path)
 		return file;
 	file = locator_source(&reading->locator, reading->profile, position->directory,
-			      position->path, NULL, module->binary->modified_ns);
+			      position->path, nullptr, module->binary->modified_ns);
 	/* The second kind is a static library's, such as libgcc, that came with debug information.
 	 */
 	if (!file->counted && !file->timed &&
@@ -68,7 +68,7 @@ static struct file *file_of(struct frames *frames, const struct module *module,
 /* A bare "operator()" or "size" would make one function of all that a file has. */
 static char *with_owner(const struct scope *scope)
 {
-	return scope->owner ? g_strconcat(scope->owner, "::", scope->name, NULL) :
+	return scope->owner ? g_strconcat(scope->owner, "::", scope->name, nullptr) :
 			      g_strdup(scope->name);
 }
 
@@ -79,7 +79,7 @@ static struct function *find_counted(const struct frames *frames, struct file *f
 {
 	g_autofree char *demangled = names_demangle(symbol);
 	g_autofree char *name = symbol == scope->name ? with_owner(scope) : g_strdup(symbol);
-	struct function *found = NULL;
+	struct function *found = nullptr;
 
 	for (GSList *at = g_hash_table_lookup(frames->declared, declared_key(file, line)); at;
 	     at = at->next) {
@@ -92,7 +92,7 @@ static struct function *find_counted(const struct frames *frames, struct file *f
 		if (demangled || !names_fit(function->name, name))
 			continue;
 		if (found)
-			return NULL;
+			return nullptr;
 		found = function;
 	}
 	return found;
@@ -103,7 +103,8 @@ static char *make_up_symbol(struct profile *profile, struct file *file, uint32_t
 			    const struct scope *scope)
 {
 	g_autofree char *name = with_owner(scope);
-	const struct function *namesake = file ? profile_find_function(profile, file, name) : NULL;
+	const struct function *namesake =
+		file ? profile_find_function(profile, file, name) : nullptr;
 
 	if (scope->is_lambda)
 		return g_strdup_printf("{lambda:%u}", line);
@@ -119,7 +120,7 @@ static struct function *function_of(struct frames *frames, const struct module *
 	struct function *function = g_hash_table_lookup(frames->functions, scope);
 	struct profile *profile = frames->reading->profile;
 	const struct position *declared = scope->declared.path ? &scope->declared : position;
-	g_autofree char *own_symbol = NULL;
+	g_autofree char *own_symbol = nullptr;
 	const char *symbol = scope->symbol ? scope->symbol : scope->name;
 	struct file *file;
 
@@ -130,7 +131,7 @@ static struct function *function_of(struct frames *frames, const struct module *
 	if (!symbol)
 		symbol = "[unknown]";
 	file = file_of(frames, module, declared);
-	function = file ? profile_find_function(profile, file, symbol) : NULL;
+	function = file ? profile_find_function(profile, file, symbol) : nullptr;
 	if (!function || function->figures.runs == UNKNOWN)
 		function = find_counted(frames, file, declared->line, scope, symbol);
 	if (!function) {
@@ -149,7 +150,7 @@ struct stack frames_describe(struct frames *frames, const struct module *module,
 			     const struct site *site, const struct scope *scope,
 			     const struct position *position)
 {
-	struct stack frame = { .inlined = scope->outer != NULL };
+	struct stack frame = { .inlined = scope->outer != nullptr };
 
 	frame.function = function_of(frames, module, site, scope, position);
 	frame.file = file_of(frames, module, position);
@@ -191,7 +192,7 @@ static struct function *counted_by_symbol(struct frames *frames, const char *sym
 		struct function *function = profile_find_function(profile, file, symbol);
 
 		if (function && found)
-			return NULL;
+			return nullptr;
 		found = function ? function : found;
 	}
 	g_hash_table_insert(frames->functions, (char *)profile_string(profile, symbol), found);
@@ -210,8 +211,8 @@ struct function *frames_function_by_symbol(struct frames *frames, struct module 
 					   const struct site *site, const char *called_as)
 {
 	bool only_symbols = module->is_user && !module->has_lines && site->symbol;
-	struct function *function = NULL;
-	g_autofree char *name = NULL;
+	struct function *function = nullptr;
+	g_autofree char *name = nullptr;
 
 	if (!site->symbol && module->binary && !called_as)
 		called_as = module_import(module, code_stub_slot(module->binary, site->address));
@@ -224,7 +225,7 @@ struct function *frames_function_by_symbol(struct frames *frames, struct module 
 	if (only_symbols && module->has_counts)
 		function = counted_by_symbol(frames, name);
 	if (!function) {
-		function = profile_function(frames->reading->profile, module->name, NULL, name);
+		function = profile_function(frames->reading->profile, module->name, nullptr, name);
 		function->foreign =
 			!only_symbols || strcmp(name, "_start") == 0 || serves_gcov(name);
 	}
@@ -242,7 +243,7 @@ struct stack *frames_push(struct frames *frames, struct stack *caller, struct mo
 	if (module) {
 		frame.function = frames_function_by_symbol(frames, module, site, called_as);
 	} else {
-		frame.function = profile_function(profile, "[unknown]", NULL, "[unknown]");
+		frame.function = profile_function(profile, "[unknown]", nullptr, "[unknown]");
 		frame.function->foreign = true;
 	}
 	return profile_stack(profile, &frame);

@@ -15,7 +15,7 @@ void frames_init(struct frames *frames, struct reading *reading);
 void frames_clear(struct frames *frames);
 
 /* Adds the site's frames under `caller`, and returns the innermost. `called_as` is the name by
- * which the caller reached it, or NULL. `module` is NULL for code of no file. */
+ * which the caller reached it, or null. `module` is null for code of no file. */
 struct stack *frames_push(struct frames *frames, struct stack *caller, struct module *module,
 			  const struct site *site, const char *called_as);
 
@@ -28,5 +28,5 @@ struct stack frames_describe(struct frames *frames, const struct module *module,
 struct function *frames_function_by_symbol(struct frames *frames, struct module *module,
 					   const struct site *site, const char *called_as);
 
-/* The name behind a GOT slot, or NULL. */
+/* The name behind a GOT slot, or null. */
 const char *module_import(struct module *module, uint64_t slot);

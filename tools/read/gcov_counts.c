@@ -15,8 +15,8 @@
 struct unit {
 	const char *gcda_path;		 /* as the build has it */
 	struct recording_gcov *recorded; /* or else: */
-	char *found_gcda;		 /* NULL if it never ran */
-	GBytes *before;			 /* to subtract, or NULL */
+	char *found_gcda;		 /* null if it never ran */
+	GBytes *before;			 /* to subtract, or null */
 };
 
 struct module_counts {
@@ -35,12 +35,12 @@ static char *find_notes(const struct locator *locator, const char *gcda_path)
 	char *name = (char *)files_base_name(path), *found;
 
 	if (!g_str_has_suffix(path, ".gcda"))
-		return NULL;
+		return nullptr;
 	g_strlcpy(path + strlen(path) - strlen("da"), "no", sizeof("no"));
-	found = locator_find(locator, NULL, path, NULL);
+	found = locator_find(locator, nullptr, path, nullptr);
 	return found || !strchr(name, '#') ?
 		       found :
-		       locator_find(locator, NULL, g_strdelimit(name, "#", '/'), NULL);
+		       locator_find(locator, nullptr, g_strdelimit(name, "#", '/'), nullptr);
 }
 
 static bool add_recorded(struct gcov_counts *counts, const struct gcno *notes,
@@ -73,14 +73,14 @@ static bool add_gcda(struct gcov_counts *counts, const struct gcno *notes, const
 		return false;
 	/* An older file of another build was overwritten, and then there is nothing to subtract. */
 	if (unit->before)
-		gcda_add(counts, notes, unit->before, -1, unit->found_gcda, NULL);
+		gcda_add(counts, notes, unit->before, -1, unit->found_gcda, nullptr);
 	return true;
 }
 
 static int64_t built_ns(const char *gcda_path, const char *notes_path, const struct binary *binary)
 {
 	g_autofree char *folder = g_path_get_dirname(gcda_path);
-	struct stat status = { 0 };
+	struct stat status = {};
 
 	/* clang's notes name no folder, so this alone shows that the tree has moved. */
 	if (!strchr(gcda_path, '#') && !g_file_test(folder, G_FILE_TEST_IS_DIR))
@@ -91,10 +91,11 @@ static int64_t built_ns(const char *gcda_path, const char *notes_path, const str
 
 static bool read_unit(struct module_counts *all, const struct unit *unit, GError **error)
 {
-	g_autofree char *path = find_notes(&all->reading->locator, unit->gcda_path), *near = NULL;
-	g_autoptr(GBytes) bytes = path ? files_read(path, error) : NULL;
-	g_auto(Gcno) notes = { 0 };
-	g_auto(GcovCounts) counts = { 0 };
+	g_autofree char *path = find_notes(&all->reading->locator, unit->gcda_path),
+			*near = nullptr;
+	g_autoptr(GBytes) bytes = path ? files_read(path, error) : nullptr;
+	g_auto(Gcno) notes = {};
+	g_auto(GcovCounts) counts = {};
 	struct flow flow;
 
 	if (!path) {
@@ -134,9 +135,10 @@ static unsigned list_gcda_units(const struct module_counts *all, GHashTable *sna
 	for (unsigned i = 0; i < paths->len; i++) {
 		struct unit unit = { .gcda_path = paths->pdata[i] };
 
-		unit.found_gcda = locator_find(&all->reading->locator, NULL, unit.gcda_path, NULL);
-		unit.before = snapshot ? g_hash_table_lookup(snapshot, unit.gcda_path) : NULL;
-		found += unit.found_gcda != NULL;
+		unit.found_gcda =
+			locator_find(&all->reading->locator, nullptr, unit.gcda_path, nullptr);
+		unit.before = snapshot ? g_hash_table_lookup(snapshot, unit.gcda_path) : nullptr;
+		found += unit.found_gcda != nullptr;
 		g_array_append_val(units, unit);
 	}
 	return found;
@@ -233,7 +235,7 @@ GHashTable *gcov_snapshot(const struct binary *program)
 		size_t size_bytes;
 		char *contents;
 
-		if (g_file_get_contents(paths->pdata[i], &contents, &size_bytes, NULL))
+		if (g_file_get_contents(paths->pdata[i], &contents, &size_bytes, nullptr))
 			g_hash_table_insert(snapshot, g_strdup(paths->pdata[i]),
 					    g_bytes_new_take(contents, size_bytes));
 	}

@@ -6,6 +6,6 @@
 /* Copies the program's .gcda files, so that one run's share of them can be told later. */
 GHashTable *gcov_snapshot(const struct binary *program);
 
-/* `snapshot` may be NULL. Does nothing for a module without such counters. */
+/* `snapshot` may be null. Does nothing for a module without such counters. */
 bool gcov_read_counts(struct reading *reading, struct module *module, GHashTable *snapshot,
 		      GError **error);

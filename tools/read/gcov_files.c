@@ -24,8 +24,8 @@ enum {
 	OLDEST_GCC = 9,
 	NEWEST_GCC = 16,
 };
-#define TAG_OBJECT_SUMMARY 0xa1000000U
-#define TAG_PROGRAM_SUMMARY 0xa3000000U
+constexpr uint32_t TAG_OBJECT_SUMMARY = 0xa1000000U;
+constexpr uint32_t TAG_PROGRAM_SUMMARY = 0xa3000000U;
 
 struct gcov_file {
 	struct cursor in;
@@ -76,7 +76,7 @@ static size_t to_bytes(const struct gcov_file *file, uint32_t length)
 	return file->version >= 12 ? length : (size_t)length * sizeof(uint32_t);
 }
 
-/* Returns NULL for the empty string, which ends a list. */
+/* Returns null for the empty string, which ends a list. */
 static const char *read_string(const struct gcov_file *file, struct cursor *in)
 {
 	struct cursor text = cursor_take(in, to_bytes(file, cursor_u32(in)));
@@ -84,7 +84,7 @@ static const char *read_string(const struct gcov_file *file, struct cursor *in)
 	if (text.left && text.at[text.left - 1] == '\0')
 		return text.at;
 	in->overrun |= text.left > 0;
-	return NULL;
+	return nullptr;
 }
 
 struct notes_reader {
@@ -190,7 +190,7 @@ static void read_arcs(struct notes_reader *reader, struct cursor *in)
 static void mark_places(struct notes_reader *reader, uint32_t first, uint32_t block)
 {
 	struct graph *graph = reader->graph;
-	struct graph_place *highest = NULL, *last = NULL;
+	struct graph_place *highest = nullptr, *last = nullptr;
 
 	for (uint32_t i = first; i < graph->places->len; i++) {
 		last = graph_place(graph, i);
@@ -285,7 +285,7 @@ void gcno_clear(struct gcno *notes)
 
 void gcov_counts_init(struct gcov_counts *counts, const struct graph *graph)
 {
-	*counts = (struct gcov_counts){ graph, g_hash_table_new(NULL, NULL),
+	*counts = (struct gcov_counts){ graph, g_hash_table_new(nullptr, nullptr),
 					g_new0(uint64_t, (size_t)graph->counters + 1), 0 };
 	for (uint32_t i = 0; i < graph->functions->len; i++)
 		g_hash_table_insert(counts->function_at,
@@ -305,7 +305,7 @@ uint64_t *gcov_counts_of(const struct gcov_counts *counts, uint32_t ident, size_
 		g_hash_table_lookup(counts->function_at, GUINT_TO_POINTER(ident));
 
 	return function && function->counters == size ? counts->counters + function->first_counter :
-							NULL;
+							nullptr;
 }
 
 static bool from_other_build(GError **error, const char *path)

@@ -26,7 +26,7 @@ void gcov_counts_clear(struct gcov_counts *counts);
 typedef struct gcov_counts GcovCounts;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(GcovCounts, gcov_counts_clear)
 
-/* Where the function's counters go; NULL if the graph has none of that name and size. */
+/* Where the function's counters go; null if the graph has none of that name and size. */
 uint64_t *gcov_counts_of(const struct gcov_counts *counts, uint32_t ident, size_t size);
 
 /* Adds the file's counts, multiplied by `sign`. */

@@ -11,7 +11,7 @@ static void add_module(struct reading *reading, struct module *module)
 		const struct position *named = &g_array_index(list, struct position, i);
 		struct file *file =
 			locator_source(&reading->locator, reading->profile, named->directory,
-				       named->path, NULL, module->binary->modified_ns);
+				       named->path, nullptr, module->binary->modified_ns);
 
 		if (!file->foreign && !file->lines->len && !file->functions->len)
 			source_fingerprint(file);

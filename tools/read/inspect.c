@@ -13,7 +13,7 @@ static bool has_section(const struct binary *binary, const char *name)
 {
 	GElf_Shdr header;
 
-	return binary_section(binary, name, &header) != NULL;
+	return binary_section(binary, name, &header) != nullptr;
 }
 
 static void inspect_file(struct inspection *inspection, const struct binary *binary)
@@ -21,7 +21,7 @@ static void inspect_file(struct inspection *inspection, const struct binary *bin
 	struct debug *debug = debug_open(binary->path);
 	const void *id;
 	ssize_t id_bytes = dwelf_elf_gnu_build_id(binary->elf, &id);
-	GString *hex = g_string_new(NULL);
+	GString *hex = g_string_new(nullptr);
 
 	inspection->has_symbols = has_section(binary, ".symtab");
 	for (ssize_t i = 0; i < id_bytes; i++)
@@ -39,14 +39,14 @@ static void inspect_counters(struct inspection *inspection, const struct binary 
 {
 	g_autoptr(GPtrArray) gcda_paths = binary_gcda_paths(binary);
 	GElf_Shdr header;
-	Elf_Data *notes = elf_rawdata(binary_section(binary, NOTES_SECTION, &header), NULL);
+	Elf_Data *notes = elf_rawdata(binary_section(binary, NOTES_SECTION, &header), nullptr);
 	enum notes_result result = notes && notes->d_buf ? NOTES_READ : NOTES_END;
 
 	inspection->gcov_units = gcda_paths->len;
 	for (unsigned i = 0; i < gcda_paths->len; i++)
 		inspection->gcda_files += g_file_test(gcda_paths->pdata[i], G_FILE_TEST_IS_REGULAR);
 	for (size_t at = 0; result == NOTES_READ;) {
-		g_autoptr(Graph) graph = NULL;
+		g_autoptr(Graph) graph = nullptr;
 		int64_t offset;
 
 		result = notes_read(notes->d_buf, notes->d_size, &at, &graph, &offset);
@@ -70,15 +70,15 @@ static void needed_free(void *data)
 }
 
 /* Only the loader knows where it would look. It runs none of the program's code for ldd, unless
- * the program names an audit library. Returns NULL without an answer. */
+ * the program names an audit library. Returns null without an answer. */
 static char *ask_loader(const struct binary *binary)
 {
-	char *arguments[] = { "ldd", binary->path, NULL }, *answer = NULL;
+	char *arguments[] = { "ldd", binary->path, nullptr }, *answer = nullptr;
 
 	if (!binary_dynamic_value(binary, DT_AUDIT) && !binary_dynamic_value(binary, DT_DEPAUDIT))
-		g_spawn_sync(NULL, arguments, NULL,
-			     G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &answer,
-			     NULL, NULL, NULL);
+		g_spawn_sync(nullptr, arguments, nullptr,
+			     G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, nullptr, nullptr,
+			     &answer, nullptr, nullptr, nullptr);
 	return answer;
 }
 
@@ -86,9 +86,9 @@ static char *ask_loader(const struct binary *binary)
  * "\tPATH (ADDRESS)" for a library that is named by its path. */
 static void find_library(struct needed *needed, const char *answer)
 {
-	g_autofree char *start = g_strconcat("\t", needed->name, " => ", NULL);
-	const char *at = answer ? strstr(answer, start) : NULL, *end;
-	g_autoptr(Binary) library = NULL;
+	g_autofree char *start = g_strconcat("\t", needed->name, " => ", nullptr);
+	const char *at = answer ? strstr(answer, start) : nullptr, *end;
+	g_autoptr(Binary) library = nullptr;
 
 	if (at)
 		at += strlen(start);
@@ -101,14 +101,14 @@ static void find_library(struct needed *needed, const char *answer)
 	if (!end)
 		return;
 	needed->path = g_strndup(at, (size_t)(end - at));
-	library = binary_open(needed->path, NULL);
+	library = binary_open(needed->path, nullptr);
 	needed->has_runtime = library && library->has_runtime;
 }
 
 static void inspect_libraries(struct inspection *inspection, const struct binary *binary)
 {
 	g_autoptr(GPtrArray) names = binary_libraries(binary);
-	g_autofree char *answer = names->len ? ask_loader(binary) : NULL;
+	g_autofree char *answer = names->len ? ask_loader(binary) : nullptr;
 
 	inspection->libraries = g_ptr_array_new_with_free_func(needed_free);
 	for (unsigned i = 0; i < names->len; i++) {
@@ -124,7 +124,7 @@ void inspection_init(struct inspection *inspection, const struct binary *binary)
 {
 	g_autoptr(GPtrArray) recordings = store_list(binary);
 
-	*inspection = (struct inspection){ 0 };
+	*inspection = (struct inspection){};
 	inspect_file(inspection, binary);
 	inspect_counters(inspection, binary);
 	inspect_libraries(inspection, binary);

@@ -7,19 +7,19 @@ enum debug_place { DEBUG_NONE, DEBUG_INSIDE, DEBUG_SEPARATE };
 
 struct needed {
 	char *name;
-	char *path; /* NULL if the loader did not find it, or was not asked */
+	char *path; /* null if the loader did not find it, or was not asked */
 	bool missing, has_runtime;
 };
 
 struct inspection {
 	bool has_symbols;
-	char *build_id; /* in hex, or NULL */
+	char *build_id; /* in hex, or null */
 	enum debug_place debug;
 	unsigned gcov_units, adopted_units, source_units, instruction_units;
 	bool notes_unreadable;
 	GPtrArray *libraries; /* struct needed */
 	unsigned runs, other_runs, gcda_files;
-	char *runs_folder; /* or NULL */
+	char *runs_folder; /* or null */
 };
 
 /* Never starts the program. */

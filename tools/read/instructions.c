@@ -31,7 +31,7 @@ void instructions_gather(struct reading *reading, struct module *module, const s
 			 uint64_t counters_address)
 {
 	const struct graph *graph = flow->graph;
-	const char *symbol = NULL;
+	const char *symbol = nullptr;
 	GArray *spans;
 
 	name_uncounted(reading, graph);
@@ -55,8 +55,8 @@ void instructions_gather(struct reading *reading, struct module *module, const s
 			1);
 	}
 	if (!module->spans)
-		module->spans =
-			g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+		module->spans = g_hash_table_new_full(nullptr, nullptr, nullptr,
+						      (GDestroyNotify)g_array_unref);
 	g_hash_table_insert(module->spans, GSIZE_TO_POINTER(counters_address), spans);
 }
 
@@ -80,14 +80,15 @@ static GArray *list_by_address(const struct module *module)
 {
 	GArray *all = g_array_new(false, false, sizeof(struct executed));
 	size_t size_bytes = 0;
-	const char *table =
-		module->debug ? debug_section(module->debug, ADDRESSES_SECTION, &size_bytes) : NULL;
+	const char *table = module->debug ?
+				    debug_section(module->debug, ADDRESSES_SECTION, &size_bytes) :
+				    nullptr;
 	GHashTableIter units;
 	void *spans;
 
 	notes_read_addresses(table, size_bytes, set_address, module->spans);
 	for (g_hash_table_iter_init(&units, module->spans);
-	     g_hash_table_iter_next(&units, NULL, &spans);)
+	     g_hash_table_iter_next(&units, nullptr, &spans);)
 		g_array_append_vals(all, ((GArray *)spans)->data, ((GArray *)spans)->len);
 	g_array_sort(all, compare_addresses);
 	return all;
@@ -117,7 +118,7 @@ static void charge_span(struct charging *charging, const struct site *site,
 	uint64_t instructions = span->instructions;
 	struct profile *profile = charging->frames.reading->profile;
 	const struct position *position = &site->position;
-	struct stack frame = { 0 };
+	struct stack frame = {};
 	bool charged = false;
 
 	for (const struct scope *scope = site->scope; scope;
@@ -136,8 +137,8 @@ static void charge_span(struct charging *charging, const struct site *site,
 		charged = true;
 	}
 	if (!frame.function)
-		frame.function =
-			frames_function_by_symbol(&charging->frames, charging->module, site, NULL);
+		frame.function = frames_function_by_symbol(&charging->frames, charging->module,
+							   site, nullptr);
 	frame.function->figures.instructions =
 		known_sum(frame.function->figures.instructions, instructions);
 	profile->totals.instructions = known_sum(profile->totals.instructions, instructions);
@@ -145,9 +146,9 @@ static void charge_span(struct charging *charging, const struct site *site,
 
 void instructions_charge(struct reading *reading, struct module *module)
 {
-	g_autoptr(GHashTable) verdicts = g_hash_table_new(NULL, NULL);
-	g_autoptr(GArray) all = module->spans ? list_by_address(module) : NULL;
-	g_autofree struct site *sites = all ? g_new0(struct site, all->len) : NULL;
+	g_autoptr(GHashTable) verdicts = g_hash_table_new(nullptr, nullptr);
+	g_autoptr(GArray) all = module->spans ? list_by_address(module) : nullptr;
+	g_autofree struct site *sites = all ? g_new0(struct site, all->len) : nullptr;
 	struct charging charging = { .module = module, .verdicts = verdicts };
 
 	if (!all)

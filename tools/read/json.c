@@ -27,14 +27,14 @@ static void refuse(struct parse *parse, const char *field)
 		parse->bad_field = field;
 }
 
-/* Returns NULL for null, for a missing value and, noting the fault, for one of another type. */
+/* Returns null for null, for a missing value and, noting the fault, for one of another type. */
 static json_object *typed(struct parse *parse, json_object *value, json_type type,
 			  const char *field)
 {
 	if (!value || json_object_is_type(value, type))
 		return value;
 	refuse(parse, field);
-	return NULL;
+	return nullptr;
 }
 
 static json_object *member(struct parse *parse, json_object *object, const char *field,
@@ -101,7 +101,7 @@ static void *indexed(struct parse *parse, GPtrArray *list, json_object *value, c
 		return list->pdata[index];
 	if (index != UNKNOWN)
 		refuse(parse, field);
-	return NULL;
+	return nullptr;
 }
 
 /* Loops over an array member, whose items must be of `type`. */
@@ -115,7 +115,7 @@ static void *indexed(struct parse *parse, GPtrArray *list, json_object *value, c
 		      (refuse(parse, field), false));                                             \
 		     item##_index++)
 
-/* `folder` is where a relative one starts, or NULL for the working directory. */
+/* `folder` is where a relative one starts, or null for the working directory. */
 static char *path_in(const char *folder, const char *name)
 {
 	g_autofree char *decoded = json_path_decode(name);
@@ -125,9 +125,9 @@ static char *path_in(const char *folder, const char *name)
 
 static struct file *file_named(struct parse *parse, const char *name)
 {
-	g_autofree char *path = name ? path_in(parse->root, name) : NULL;
+	g_autofree char *path = name ? path_in(parse->root, name) : nullptr;
 
-	return path ? profile_file(parse->profile, path) : NULL;
+	return path ? profile_file(parse->profile, path) : nullptr;
 }
 
 static void read_spread(struct parse *parse, json_object *object, const char *field,
@@ -142,7 +142,7 @@ static void read_spread(struct parse *parse, json_object *object, const char *fi
 
 static uint32_t hash_member(struct parse *parse, json_object *object)
 {
-	return (uint32_t)g_ascii_strtoull(string_member(parse, object, "hash", "0"), NULL, 16);
+	return (uint32_t)g_ascii_strtoull(string_member(parse, object, "hash", "0"), nullptr, 16);
 }
 
 static void read_figures(struct parse *parse, json_object *object, const char *runs,
@@ -201,7 +201,8 @@ static void read_line(void *data, json_object *object)
 	read_calls(parse, object, line);
 	line->hash = hash_member(parse, object);
 	line->passes = known_or_zero(count_member(parse, object, "passes"));
-	line->callee = profile_string(parse->profile, string_member(parse, object, "callee", NULL));
+	line->callee =
+		profile_string(parse->profile, string_member(parse, object, "callee", nullptr));
 	line->callee_ns = known_or_zero(count_member(parse, object, "callee_ns"));
 	file->counted |= line->figures.runs != UNKNOWN;
 	file->timed |= line->figures.cost_ns != UNKNOWN;
@@ -209,9 +210,9 @@ static void read_line(void *data, json_object *object)
 
 static void read_file(struct parse *parse, json_object *object)
 {
-	struct file *file = file_named(parse, string_member(parse, object, "path", NULL));
-	const char *fingerprints = string_member(parse, object, "fingerprints", NULL);
-	g_autoptr(GString) text = g_string_new(NULL);
+	struct file *file = file_named(parse, string_member(parse, object, "path", nullptr));
+	const char *fingerprints = string_member(parse, object, "fingerprints", nullptr);
+	g_autoptr(GString) text = g_string_new(nullptr);
 
 	if (!file) {
 		refuse(parse, "path");
@@ -238,7 +239,7 @@ static void read_file(struct parse *parse, json_object *object)
 static void read_function(struct parse *parse, json_object *object, bool is_user)
 {
 	const char *name = string_member(parse, object, "name", "[unknown]");
-	const char *path = string_member(parse, object, "path", NULL);
+	const char *path = string_member(parse, object, "path", nullptr);
 	unsigned files_before = parse->profile->all_files->len;
 	struct file *file = file_named(parse, path);
 	struct function *function = profile_function(
@@ -384,13 +385,13 @@ static void read_body(struct parse *parse, json_object *top)
 /* The saved root if the sources are there; else the nearest folder upwards that has them. */
 static char *choose_root(struct parse *parse, json_object *top)
 {
-	g_autofree char *saved = path_in(NULL, string_member(parse, top, "root", "."));
+	g_autofree char *saved = path_in(nullptr, string_member(parse, top, "root", "."));
 	g_autofree char *folder = g_get_current_dir();
-	const char *name = NULL;
+	const char *name = nullptr;
 
 	EACH_ITEM(file, parse, top, "files", json_type_object)
 		if (!name || *name == '/')
-			name = string_member(parse, file, "path", NULL);
+			name = string_member(parse, file, "path", nullptr);
 	for (const char *root = saved; name && *name != '/' && *root; root = folder) {
 		g_autofree char *path = path_in(root, name);
 
@@ -425,9 +426,11 @@ struct profile *json_read(GBytes *bytes, const char *path, const struct read_opt
 	g_autoptr(GPtrArray) functions = g_ptr_array_new(), threads = g_ptr_array_new(),
 			     stacks = g_ptr_array_new();
 	struct json_document document;
-	struct parse parse = { profile, NULL, NULL, &document, NULL, functions, threads, stacks };
-	json_object *top = json_document_init(&document, bytes, path, error) ? document.top : NULL;
-	g_autofree char *root = NULL;
+	struct parse parse = { profile, nullptr,   nullptr, &document,
+			       nullptr, functions, threads, stacks };
+	json_object *top =
+		json_document_init(&document, bytes, path, error) ? document.top : nullptr;
+	g_autofree char *root = nullptr;
 
 	if (top && check_format(&parse, top, path, error)) {
 		parse.root = root =
@@ -440,7 +443,7 @@ struct profile *json_read(GBytes *bytes, const char *path, const struct read_opt
 		     "%s has a wrong value in \"%s\"; save the profile again with --format json",
 		     path, parse.bad_field);
 	if (!root || parse.bad_field)
-		return NULL;
+		return nullptr;
 	profile->sampled |= profile->tallies->len > 0;
 	if (options->border.rules && profile->tallies->len)
 		profile_charge(profile, &options->border);

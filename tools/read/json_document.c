@@ -73,7 +73,7 @@ static size_t parse_outline(struct json_document *document, json_tokener *tokene
 		const struct extent *extent =
 			i < document->deferred->len ?
 				&g_array_index(document->deferred, struct extent, i) :
-				NULL;
+				nullptr;
 		char number[16];
 
 		document->top =
@@ -94,11 +94,11 @@ bool json_document_init(struct json_document *document, GBytes *bytes, const cha
 	enum json_tokener_error fault;
 	json_tokener *tokener;
 
-	*document = (struct json_document){ 0 };
+	*document = (struct json_document){};
 	progress_step("reading profiles", 0, 0);
 	if (is_utf16(text, size_bytes)) /* as Windows PowerShell's > saves it */
 		text = document->converted = g_convert(text, (gssize)size_bytes, "UTF-8", "UTF-16",
-						       NULL, &size_bytes, NULL);
+						       nullptr, &size_bytes, nullptr);
 	if (!text || size_bytes > JSON_MAX_BYTES)
 		return fail(
 			error,

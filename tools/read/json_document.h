@@ -8,7 +8,6 @@
 
 #include <glib.h>
 #include <json.h>
-#include <stdbool.h>
 
 struct json_document {
 	json_object *top;

@@ -20,7 +20,7 @@ void locator_init(struct locator *locator, const char *program_path, const char 
 	locator->program_folder = g_path_get_dirname(program_path);
 	locator->root = g_strdup(root);
 	locator->bases = g_ptr_array_new_with_free_func(g_free);
-	locator->files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	locator->files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
 	if (root)
 		g_ptr_array_add(locator->bases, g_strdup(root));
 	add_with_parents(locator->bases, locator->program_folder);
@@ -37,14 +37,14 @@ void locator_clear(struct locator *locator)
 
 static char *existing(const char *folder, const char *path)
 {
-	g_autofree char *joined = g_build_filename(folder, path, NULL);
+	g_autofree char *joined = g_build_filename(folder, path, nullptr);
 
-	return g_file_test(joined, G_FILE_TEST_IS_REGULAR) ? files_canonical(joined) : NULL;
+	return g_file_test(joined, G_FILE_TEST_IS_REGULAR) ? files_canonical(joined) : nullptr;
 }
 
 static char *in_any(const GPtrArray *bases, const char *path)
 {
-	char *found = NULL;
+	char *found = nullptr;
 
 	for (unsigned i = 0; i < bases->len && !found; i++)
 		found = existing(bases->pdata[i], path);
@@ -56,7 +56,7 @@ static char *in_any(const GPtrArray *bases, const char *path)
 static char *below_root(const struct locator *locator, const char *path)
 {
 	const char *start = path + strlen(locator->program_folder);
-	char *found = NULL;
+	char *found = nullptr;
 
 	for (const char *at = start; locator->root && at && !found; at = strchr(at + 1, '/')) {
 		g_autofree char *dropped = g_strndup(path, (size_t)(at - path));
@@ -71,7 +71,7 @@ static char *below_root(const struct locator *locator, const char *path)
  * moved or mapped: otherwise a deleted left/util.c would be taken for another util.c. */
 static char *by_suffix(const struct locator *locator, const char *path)
 {
-	char *found = NULL;
+	char *found = nullptr;
 
 	if (strcmp(locator->program_folder, "/") != 0 && files_below(locator->program_folder, path))
 		return below_root(locator, path);
@@ -90,7 +90,7 @@ static char *by_suffix(const struct locator *locator, const char *path)
 static char *join(const char *directory, const char *path)
 {
 	return *path == '/' || !directory ? g_strdup(path) :
-					    g_build_filename(directory, path, NULL);
+					    g_build_filename(directory, path, nullptr);
 }
 
 /* Without ".." and ".", but as relative as it was. */
@@ -106,7 +106,7 @@ char *locator_find(const struct locator *locator, const char *directory, const c
 {
 	g_autofree char *joined = join(directory, path), *tidied = tidy(joined);
 	g_autoptr(GPtrArray) bases = g_ptr_array_new_with_free_func(g_free);
-	char *found = NULL;
+	char *found = nullptr;
 
 	if (*joined == '/')
 		found = existing("/", joined);
@@ -114,7 +114,7 @@ char *locator_find(const struct locator *locator, const char *directory, const c
 		if (near)
 			add_with_parents(bases, near);
 		g_ptr_array_extend(bases, locator->bases, (GCopyFunc)(void (*)(void))g_strdup,
-				   NULL);
+				   nullptr);
 		if (*joined != '/')
 			found = in_any(bases, joined);
 		/* A prefix map can turn an absolute path into one that does not start from
@@ -129,7 +129,7 @@ static struct file *add_source(const struct locator *locator, struct profile *pr
 			       const char *directory, const char *path, const char *near,
 			       int64_t *built_ns)
 {
-	g_autofree char *joined = join(directory, path), *tidied = tidy(joined), *found = NULL;
+	g_autofree char *joined = join(directory, path), *tidied = tidy(joined), *found = nullptr;
 	bool foreign = border_is_system(tidied);
 	struct file *file;
 
@@ -149,9 +149,11 @@ static struct file *add_source(const struct locator *locator, struct profile *pr
 struct file *locator_source(struct locator *locator, struct profile *profile, const char *directory,
 			    const char *path, const char *near, int64_t built_ns)
 {
-	const char *start = *path == '/' ? NULL : directory && *directory == '/' ? directory : near;
+	const char *start = *path == '/'		   ? nullptr :
+			    directory && *directory == '/' ? directory :
+							     near;
 	char *key = g_strconcat(path, "\n", directory && *path != '/' ? directory : "", "\n", start,
-				NULL);
+				nullptr);
 	struct file *file = g_hash_table_lookup(locator->files, key);
 
 	if (file) {

@@ -9,11 +9,11 @@ struct locator {
 	GHashTable *files;
 };
 
-/* `root` may be NULL. */
+/* `root` may be null. */
 void locator_init(struct locator *locator, const char *program_path, const char *root);
 void locator_clear(struct locator *locator);
 
-/* Returns where the file is, or else NULL. `near` is a folder of the build, or NULL. */
+/* Returns where the file is, or else null. `near` is a folder of the build, or null. */
 char *locator_find(const struct locator *locator, const char *directory, const char *path,
 		   const char *near);
 

@@ -22,7 +22,7 @@ static bool add_graph(struct reading *reading, struct module *module, const stru
 	if (first > counters->count || graph->counters > counters->count - first)
 		return false;
 	flow_solve(&flow, graph, counters->values + first);
-	reading_add_flow(reading, module, &flow, NULL, module->binary->modified_ns);
+	reading_add_flow(reading, module, &flow, nullptr, module->binary->modified_ns);
 	instructions_gather(reading, module, &flow, counters->address + first * sizeof(uint64_t));
 	flow_clear(&flow);
 	return true;
@@ -49,7 +49,7 @@ bool own_read_counts(struct reading *reading, struct module *module, GError **er
 		g_hash_table_lookup(reading->pile->blocks, GUINT_TO_POINTER(module->number));
 	GElf_Shdr notes_header, counters_header;
 	Elf_Data *notes =
-		elf_rawdata(binary_section(module->binary, NOTES_SECTION, &notes_header), NULL);
+		elf_rawdata(binary_section(module->binary, NOTES_SECTION, &notes_header), nullptr);
 	enum notes_result result = NOTES_READ;
 	struct counters counters;
 
@@ -61,7 +61,7 @@ bool own_read_counts(struct reading *reading, struct module *module, GError **er
 				   block->counter_bytes / sizeof(uint64_t), counters_header.sh_addr,
 				   (int64_t)(counters_header.sh_addr - notes_header.sh_addr) };
 	for (size_t at = 0; result == NOTES_READ;) {
-		g_autoptr(Graph) graph = NULL;
+		g_autoptr(Graph) graph = nullptr;
 		int64_t offset;
 
 		result = notes_read(notes->d_buf, notes->d_size, &at, &graph, &offset);

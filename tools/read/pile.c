@@ -35,9 +35,9 @@ static gboolean is_same_child(const void *left, const void *right)
 void pile_init(struct pile *pile)
 {
 	*pile = (struct pile){
-		.units = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-		.blocks = g_hash_table_new(NULL, NULL),
-		.far_children = g_hash_table_new_full(hash_child, is_same_child, g_free, NULL)
+		.units = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr),
+		.blocks = g_hash_table_new(nullptr, nullptr),
+		.far_children = g_hash_table_new_full(hash_child, is_same_child, g_free, nullptr)
 	};
 }
 
@@ -77,9 +77,9 @@ static bool is_well_formed(const struct arena *arena, struct recording_record *r
 
 GPtrArray *pile_records(const struct arena *arena, enum recording_record_type type)
 {
-	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) seen = g_hash_table_new(nullptr, nullptr);
 	GPtrArray *records = g_ptr_array_new();
-	struct arena_cursor cursor = { 0 };
+	struct arena_cursor cursor = {};
 	void *record;
 
 	while (arena->header &&
@@ -177,7 +177,7 @@ static void add_unit(struct adding *adding, struct recording_gcov *unit)
 {
 	const struct arena *arena = &adding->pile->arena;
 	struct recording_gcov shape = *unit, *sum;
-	g_autofree char *key = NULL;
+	g_autofree char *key = nullptr;
 
 	shape.module = renumber(adding->modules, unit->module);
 	key = g_strdup_printf("%u %u %u %u %s", shape.module, unit->stamp, unit->functions,
@@ -213,7 +213,7 @@ static void add_block(struct adding *adding, const struct recording_block *block
 static void *child_of(struct pile *pile, struct recording_node *parent, uint64_t key)
 {
 	enum { NEAR_CHILDREN = 32 };
-	struct recording_node *last = NULL, *child, childless = { 0 };
+	struct recording_node *last = nullptr, *child, childless = {};
 	uint32_t ref = parent->child;
 
 	for (int i = 0; i < NEAR_CHILDREN && (last = arena_at(&pile->arena, ref, sizeof(*last)));
@@ -223,7 +223,7 @@ static void *child_of(struct pile *pile, struct recording_node *parent, uint64_t
 		ref = last->sibling;
 	}
 	child = last ? g_hash_table_lookup(pile->far_children, &(struct far_child){ parent, key }) :
-		       NULL;
+		       nullptr;
 	if (child || !(child = arena_child(&pile->arena, &childless, key)))
 		return child;
 	child->sibling = parent->child;
@@ -244,7 +244,7 @@ static void *add_node(void *data, void *caller, const struct recording_node *nod
 	struct recording_tally *sum;
 
 	if (!caller) /* the pile is full */
-		return NULL;
+		return nullptr;
 	if (module != FRAME_MODULE_TALLY)
 		return child_of(adding->pile, caller,
 				frame_key(renumber(adding->modules, (uint32_t)module), 0) | rest);
@@ -254,7 +254,7 @@ static void *add_node(void *data, void *caller, const struct recording_node *nod
 		sum->ns += tally->ns;
 		sum->samples += tally->samples;
 	}
-	return NULL;
+	return nullptr;
 }
 
 static void add_header(struct pile *pile, const struct recording_header *from, bool running)
@@ -280,7 +280,7 @@ static bool reserve(struct arena *arena)
 {
 	for (size_t size_bytes = (size_t)16 << 30; !arena->header && size_bytes > 1 << 20;
 	     size_bytes /= 4) {
-		void *memory = mmap(NULL, size_bytes, PROT_READ | PROT_WRITE,
+		void *memory = mmap(nullptr, size_bytes, PROT_READ | PROT_WRITE,
 				    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 
 		if (memory == MAP_FAILED)
@@ -290,7 +290,7 @@ static bool reserve(struct arena *arena)
 		arena->header->committed_bytes = size_bytes;
 		arena_open(arena);
 	}
-	return arena->header != NULL;
+	return arena->header != nullptr;
 }
 
 /* Records that overlap, or form a cycle, would have the same bytes read and copied many times. */
@@ -299,7 +299,7 @@ static bool records_fit(const struct arena *arena)
 	uint64_t total_bytes = 0;
 
 	for (enum recording_record_type type = RECORD_MODULE; type <= RECORD_BLOCK; type++) {
-		struct arena_cursor cursor = { 0 };
+		struct arena_cursor cursor = {};
 
 		for (void *record;
 		     (record = arena_next(arena, &cursor, type, record_bytes[type]));) {
@@ -320,12 +320,12 @@ static bool damaged(GError **error, const char *path)
 
 bool pile_add(struct pile *pile, GBytes *recording, bool running, const char *path, GError **error)
 {
-	struct arena from = { (void *)g_bytes_get_data(recording, NULL),
+	struct arena from = { (void *)g_bytes_get_data(recording, nullptr),
 			      g_bytes_get_size(recording) };
-	g_autoptr(GHashTable) modules = g_hash_table_new(NULL, NULL);
-	g_autoptr(GHashTable) threads = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) modules = g_hash_table_new(nullptr, nullptr);
+	g_autoptr(GHashTable) threads = g_hash_table_new(nullptr, nullptr);
 	struct adding adding = { pile, &from, modules, threads };
-	g_autoptr(GPtrArray) units = NULL, blocks = NULL;
+	g_autoptr(GPtrArray) units = nullptr, blocks = nullptr;
 
 	if (from.mapped_bytes < sizeof(*from.header) ||
 	    memcmp(from.header->magic, RECORDING_MAGIC, sizeof(from.header->magic)) != 0)

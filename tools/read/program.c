@@ -26,12 +26,12 @@ static bool is_build(const struct binary *binary, const struct recording_id *id)
 static struct binary *open_library(const struct reading *reading,
 				   const struct recording_module *recorded)
 {
-	g_autofree char *path = *recorded->path == '/' ? locator_find(&reading->locator, NULL,
-								      recorded->path, NULL) :
-							 NULL;
-	g_autoptr(Binary) binary = path ? binary_open(path, NULL) : NULL;
+	g_autofree char *path = *recorded->path == '/' ? locator_find(&reading->locator, nullptr,
+								      recorded->path, nullptr) :
+							 nullptr;
+	g_autoptr(Binary) binary = path ? binary_open(path, nullptr) : nullptr;
 
-	return is_build(binary, &recorded->id) ? g_steal_pointer(&binary) : NULL;
+	return is_build(binary, &recorded->id) ? g_steal_pointer(&binary) : nullptr;
 }
 
 static void add_modules(struct reading *reading, struct binary *program)
@@ -63,7 +63,7 @@ static bool load_file(struct pile *pile, struct stored *stored, struct profile *
 		      struct singles *singles, GError **error)
 {
 	struct recording_header before =
-		pile->arena.header ? *pile->arena.header : (struct recording_header){ 0 };
+		pile->arena.header ? *pile->arena.header : (struct recording_header){};
 	uint64_t counts_hash = pile->counts_hash;
 	const struct recording_header *sum;
 
@@ -120,7 +120,7 @@ static bool refuse_no_runs(const char *path, const struct binary *program, unsig
 static void *resolve_sites(void *reading)
 {
 	samples_resolve_sites(reading);
-	return NULL;
+	return nullptr;
 }
 
 static bool read_modules(struct reading *reading, const struct single_run *run, GError **error)
@@ -130,11 +130,11 @@ static bool read_modules(struct reading *reading, const struct single_run *run, 
 
 	progress_step("reading counts", 0, 0);
 	samples_list_sites(reading);
-	resolver = g_thread_try_new("debug", resolve_sites, reading, NULL);
+	resolver = g_thread_try_new("debug", resolve_sites, reading, nullptr);
 	EACH(module, module, reading->modules)
 		if (module->is_user && done)
 			done = own_read_counts(reading, module, error) &&
-			       gcov_read_counts(reading, module, run ? run->gcda_before : NULL,
+			       gcov_read_counts(reading, module, run ? run->gcda_before : nullptr,
 						error);
 	progress_step("reading debug information", 0, 0);
 	if (resolver)
@@ -186,12 +186,12 @@ struct profile *program_read(const char *path, const struct read_options *option
 			     const struct single_run *run, GError **error)
 {
 	g_autoptr(GPtrArray) modules = g_ptr_array_new_with_free_func(module_free);
-	g_autoptr(GHashTable) module_at = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) module_at = g_hash_table_new(nullptr, nullptr);
 	g_autoptr(Binary) program = binary_open(path, error);
 	g_autoptr(Profile) profile = profile_new();
 	g_auto(Pile) pile;
 	struct reading reading = { profile, &options->border, &pile, { 0 }, modules, 0, module_at };
-	g_autoptr(GPtrArray) list = program ? list_recordings(program, run) : NULL,
+	g_autoptr(GPtrArray) list = program ? list_recordings(program, run) : nullptr,
 			     single_runs = g_ptr_array_new();
 	struct singles singles = { .stored = single_runs };
 	unsigned other_runs = 0;
@@ -199,17 +199,17 @@ struct profile *program_read(const char *path, const struct read_options *option
 
 	pile_init(&pile);
 	if (!program)
-		return NULL;
+		return nullptr;
 	EACH(stored, stored, list) {
 		if (!stored->this_build && !run)
 			other_runs += stored->runs;
 		else if (!load_file(&pile, stored, profile, &singles, error))
-			return NULL;
+			return nullptr;
 	}
 	/* A program that starts itself spreads one run over several files. */
 	if (pile.arena.header && (run || pile.arena.header->runs != pile.arena.header->starts)) {
 		singles.differ = false;
-		profile->run_cpu_ns = (struct counts){ 0 };
+		profile->run_cpu_ns = (struct counts){};
 	}
 	locator_init(&reading.locator, program->path, options->root);
 	add_modules(&reading, g_steal_pointer(&program));
@@ -220,7 +220,7 @@ struct profile *program_read(const char *path, const struct read_options *option
 		headers_add(&reading);
 	locator_clear(&reading.locator);
 	if (!filled)
-		return NULL;
+		return nullptr;
 	profile_finish(profile, &options->border, options->root);
 	profile_check_sources(profile);
 	if (options->with_variation && singles.differ)

@@ -9,7 +9,7 @@ struct stored;
 struct read_options {
 	struct border border;
 	bool with_variation; /* for a diff: also read the headers, and how single runs differ */
-	char *root;	     /* canonical, or NULL */
+	char *root;	     /* canonical, or null */
 };
 
 /* Where one run, on its own, has left its data. */

@@ -13,7 +13,7 @@ void reading_add_flow(struct reading *reading, struct module *module, const stru
 		files[i] = locator_source(&reading->locator, reading->profile, graph->directory,
 					  graph->files->pdata[i], near, built_ns);
 		if (files[i]->foreign && !border_widens(reading->border))
-			files[i] = NULL;
+			files[i] = nullptr;
 	}
 	if (!graph->lacks_runs)
 		runs_add(reading->profile, module->name, flow, files);

@@ -10,7 +10,7 @@
 struct module {
 	uint32_t number; /* in the pile; 0 if it is not there */
 	char *name;
-	struct binary *binary; /* NULL if the file is gone or has been rebuilt */
+	struct binary *binary; /* null if the file is gone or has been rebuilt */
 	bool is_user;	       /* the program, or an instrumented library */
 	bool has_counts, has_lines, counted_by_clang;
 	bool lacks_instructions; /* some of its files have counts of lines only */
@@ -30,7 +30,7 @@ struct reading {
 	GHashTable *module_at; /* by number */
 };
 
-/* The module takes over the binary, which may be NULL. `modules` frees it with module_free. */
+/* The module takes over the binary, which may be null. `modules` frees it with module_free. */
 struct module *reading_add_module(struct reading *reading, const char *name, struct binary *binary);
 void module_free(void *data);
 

@@ -23,7 +23,7 @@ static void *list_site(void *data, void *caller, const struct recording_node *no
 
 void samples_list_sites(struct reading *reading)
 {
-	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) seen = g_hash_table_new(nullptr, nullptr);
 
 	pile_walk(&reading->pile->arena, seen, list_site, reading);
 	EACH(module, module, reading->modules)
@@ -56,7 +56,8 @@ struct converting {
 /* It has no caller, so that no line is charged with it. */
 static struct stack *counters_stack(struct profile *profile)
 {
-	struct function *function = profile_function(profile, "linecost", NULL, COUNTERS_FUNCTION);
+	struct function *function =
+		profile_function(profile, "linecost", nullptr, COUNTERS_FUNCTION);
 
 	function->foreign = true;
 	return profile_stack(profile, &(struct stack){ .function = function });
@@ -98,7 +99,7 @@ static void add_tally(struct converting *converting, const struct step *step,
 		.kind = kind == TALLY_USER ? TIME_USER :
 			kind == TALLY_WAIT ? TIME_WAIT :
 					     TIME_KERNEL,
-		.cause = kind == TALLY_USER ? NULL :
+		.cause = kind == TALLY_USER ? nullptr :
 			 kind == TALLY_WAIT ? name_wait((uint16_t)(from->node.key >> 16)) :
 					      step->in_kernel,
 		.ns = MIN(from->ns, INT64_MAX),
@@ -125,12 +126,12 @@ static void *add_node(void *data, void *caller, const struct recording_node *nod
 	const struct step *before = caller;
 	struct module *module = module_of(converting->reading, node->key);
 	uint64_t address = node->key & FRAME_ADDRESS_MASK;
-	const struct site *site = NULL;
+	const struct site *site = nullptr;
 	struct step *step;
 
 	if (frame_module(node->key) == FRAME_MODULE_TALLY) {
 		add_tally(converting, before, (const struct recording_tally *)node);
-		return NULL;
+		return nullptr;
 	}
 	if (module)
 		site = sites_from((struct site *)module->sites->data, module->sites->len, address);
@@ -151,7 +152,7 @@ static void add_threads(struct converting *converting)
 {
 	g_autoptr(GPtrArray) threads =
 		pile_records(&converting->reading->pile->arena, RECORD_THREAD);
-	g_autoptr(GHashTable) processes = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) processes = g_hash_table_new(nullptr, nullptr);
 	struct profile *profile = converting->reading->profile;
 
 	EACH(recording_thread, thread, threads)
@@ -184,7 +185,7 @@ static void scale_to_clock(const struct converting *converting, uint64_t covered
 void samples_add_stacks(struct reading *reading)
 {
 	g_autoptr(GPtrArray) steps = g_ptr_array_new_with_free_func(g_free);
-	g_autoptr(GHashTable) threads = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) threads = g_hash_table_new(nullptr, nullptr);
 	struct converting converting = { .reading = reading, .steps = steps, .threads = threads };
 	const struct recording_header *header = reading->pile->arena.header;
 
@@ -192,7 +193,7 @@ void samples_add_stacks(struct reading *reading)
 		return;
 	frames_init(&converting.frames, reading);
 	add_threads(&converting);
-	pile_walk(&reading->pile->arena, &(struct step){ 0 }, add_node, &converting);
+	pile_walk(&reading->pile->arena, &(struct step){}, add_node, &converting);
 	scale_to_clock(&converting, header->covered_ns);
 	frames_clear(&converting.frames);
 	reading->profile->totals.cpu_ns = MIN(header->cpu_ns, INT64_MAX);

@@ -16,7 +16,7 @@ static const char *chosen_folder(void)
 {
 	const char *folder = g_getenv("LINECOST_DIR");
 
-	return folder && *folder ? folder : NULL;
+	return folder && *folder ? folder : nullptr;
 }
 
 static bool is_ours_alone(const char *folder)
@@ -32,17 +32,17 @@ static GPtrArray *folders_of(const struct binary *program)
 {
 	GPtrArray *folders = g_ptr_array_new_with_free_func(g_free);
 
-	g_ptr_array_add(folders, chosen_folder() ?
-					 files_canonical(chosen_folder()) :
-					 g_strconcat(program->path, RECORDING_FOLDER_SUFFIX, NULL));
-	g_ptr_array_add(folders, g_build_filename(g_get_user_state_dir(), "linecost", NULL));
+	g_ptr_array_add(folders, chosen_folder() ? files_canonical(chosen_folder()) :
+						   g_strconcat(program->path,
+							       RECORDING_FOLDER_SUFFIX, nullptr));
+	g_ptr_array_add(folders, g_build_filename(g_get_user_state_dir(), "linecost", nullptr));
 	g_ptr_array_add(folders, g_strdup_printf(RECORDING_LAST_RESORT "%u", geteuid()));
 	return folders;
 }
 
 static char *file_prefix(const struct recording_id *id)
 {
-	GString *prefix = g_string_new(NULL);
+	GString *prefix = g_string_new(nullptr);
 
 	for (size_t i = 0; i < sizeof(id->bytes); i++)
 		g_string_append_printf(prefix, "%02x", id->bytes[i]);
@@ -78,13 +78,13 @@ static int compare_stored(const void *left, const void *right)
 static void list_folder(GPtrArray *list, const char *folder, const struct binary *program,
 			bool shared)
 {
-	g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
-	g_autofree char *prefix = program ? file_prefix(&program->id) : NULL;
+	g_autoptr(GDir) entries = g_dir_open(folder, 0, nullptr);
+	g_autofree char *prefix = program ? file_prefix(&program->id) : nullptr;
 
 	for (const char *name; entries && (name = g_dir_read_name(entries));) {
-		struct stored stored = { g_build_filename(folder, name, NULL),
+		struct stored stored = { g_build_filename(folder, name, nullptr),
 					 prefix && g_str_has_prefix(name, prefix), 0 };
-		struct recording_header header = { 0 };
+		struct recording_header header = {};
 
 		if (g_str_has_suffix(name, RECORDING_SUFFIX) && read_header(stored.path, &header))
 			stored.runs = header.runs;
@@ -111,7 +111,7 @@ GPtrArray *store_list(const struct binary *program)
 	g_autoptr(GPtrArray) folders = folders_of(program);
 	GPtrArray *list = g_ptr_array_new_with_free_func(stored_free);
 
-	list_folder(list, folders->pdata[0], program, chosen_folder() != NULL);
+	list_folder(list, folders->pdata[0], program, chosen_folder() != nullptr);
 	for (unsigned i = 1; i < folders->len; i++)
 		if (is_ours_alone(folders->pdata[i]) &&
 		    strcmp(folders->pdata[i], folders->pdata[0]) != 0)
@@ -124,14 +124,15 @@ static bool read_open_file(int fd, bool running, const char *path, struct pile *
 {
 	static const char blank[sizeof(RECORDING_MAGIC) - 1];
 	g_autoptr(GMappedFile) mapped = g_mapped_file_new_from_fd(fd, false, error);
-	g_autoptr(GBytes) bytes = mapped ? g_mapped_file_get_bytes(mapped) : NULL;
+	g_autoptr(GBytes) bytes = mapped ? g_mapped_file_get_bytes(mapped) : nullptr;
 	size_t size_bytes = bytes ? g_bytes_get_size(bytes) : 0;
 
 	if (!bytes)
 		return false;
 	/* Its process is just making it, or was killed at that moment. */
-	if (size_bytes == 0 || (size_bytes >= sizeof(blank) &&
-				memcmp(g_bytes_get_data(bytes, NULL), blank, sizeof(blank)) == 0))
+	if (size_bytes == 0 ||
+	    (size_bytes >= sizeof(blank) &&
+	     memcmp(g_bytes_get_data(bytes, nullptr), blank, sizeof(blank)) == 0))
 		return true;
 	return pile_add(pile, bytes, running, path, error);
 }
@@ -154,7 +155,7 @@ bool store_read(const struct stored *stored, struct pile *pile, GError **error)
 bool store_reset(const struct binary *program, unsigned *runs, GError **error)
 {
 	g_autoptr(GPtrArray) list = store_list(program);
-	g_autofree char *beside = g_strconcat(program->path, RECORDING_FOLDER_SUFFIX, NULL);
+	g_autofree char *beside = g_strconcat(program->path, RECORDING_FOLDER_SUFFIX, nullptr);
 
 	*runs = 0;
 	for (unsigned i = 0; i < list->len; i++) {
@@ -185,20 +186,21 @@ static char *writable_folder(const struct binary *program)
 		    ((i == 0 && chosen_folder()) || is_ours_alone(folder)))
 			return g_strdup(folder);
 	}
-	return NULL;
+	return nullptr;
 }
 
 char *store_new_scratch(const struct binary *program, GError **error)
 {
 	g_autofree char *folder = writable_folder(program);
-	g_autofree char *scratch = folder ? g_build_filename(folder, "run.XXXXXX", NULL) : NULL;
+	g_autofree char *scratch =
+		folder ? g_build_filename(folder, "run.XXXXXX", nullptr) : nullptr;
 
 	if (!scratch || !g_mkdtemp(scratch)) {
 		fail(error,
 		     "cannot make a folder for the recording of %s; set LINECOST_DIR to one with "
 		     "room",
 		     program->name);
-		return NULL;
+		return nullptr;
 	}
 	return g_steal_pointer(&scratch);
 }
@@ -224,9 +226,11 @@ static bool fold(const char *from, const char *into)
 	bool folded;
 
 	pile_init(&pile);
-	folded = fds[0] >= 0 && fds[1] >= 0 && read_open_file(fds[0], false, into, &pile, NULL) &&
-		 read_open_file(fds[1], false, from, &pile, NULL) && pile.files == 2 &&
-		 files_write(into, (const char *)pile.arena.header, arena_seal(&pile.arena), NULL);
+	folded = fds[0] >= 0 && fds[1] >= 0 &&
+		 read_open_file(fds[0], false, into, &pile, nullptr) &&
+		 read_open_file(fds[1], false, from, &pile, nullptr) && pile.files == 2 &&
+		 files_write(into, (const char *)pile.arena.header, arena_seal(&pile.arena),
+			     nullptr);
 	for (size_t i = 0; i < G_N_ELEMENTS(fds); i++)
 		if (fds[i] >= 0)
 			close(fds[i]);
@@ -237,14 +241,14 @@ static bool fold(const char *from, const char *into)
 static bool copy(const char *path, const char *target)
 {
 	int fd = open(target, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
-	g_autoptr(GBytes) bytes = NULL;
+	g_autoptr(GBytes) bytes = nullptr;
 
 	if (fd < 0)
 		return false;
 	flock(fd, LOCK_EX);
-	bytes = files_read(path, NULL);
-	if (!bytes || !files_write_to(fd, target, g_bytes_get_data(bytes, NULL),
-				      g_bytes_get_size(bytes), NULL))
+	bytes = files_read(path, nullptr);
+	if (!bytes || !files_write_to(fd, target, g_bytes_get_data(bytes, nullptr),
+				      g_bytes_get_size(bytes), nullptr))
 		unlink(target);
 	close(fd);
 	return true;
@@ -278,11 +282,11 @@ void store_keep_scratch(const char *scratch, const struct binary *program)
 
 	for (unsigned i = 0; i < list->len; i++) {
 		const struct stored *stored = list->pdata[i];
-		struct recording_header header = { 0 };
-		g_autoptr(Binary) child = NULL;
+		struct recording_header header = {};
+		g_autoptr(Binary) child = nullptr;
 
 		if (!stored->this_build && read_header(stored->path, &header))
-			child = binary_open(header.program_path, NULL);
+			child = binary_open(header.program_path, nullptr);
 		if (stored->this_build)
 			keep(stored->path, program);
 		else if (child && child->has_runtime &&

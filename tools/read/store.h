@@ -13,7 +13,7 @@ struct stored {
 /* Returns struct stored for the program's recordings, of this build and of others. */
 GPtrArray *store_list(const struct binary *program);
 
-/* The same for every recording in one folder; `program` may be NULL. */
+/* The same for every recording in one folder; `program` may be null. */
 GPtrArray *store_list_folder(const char *folder, const struct binary *program);
 
 bool store_read(const struct stored *stored, struct pile *pile, GError **error);

@@ -39,7 +39,7 @@ static void observe_run(GHashTable *ranges, struct profile *profile, struct prof
 
 		EACH(line, line, file->lines) {
 			const struct line *found = file_find_line(same, line->number);
-			struct figures figures = found ? found->figures : (struct figures){ 0 };
+			struct figures figures = found ? found->figures : (struct figures){};
 			struct figures *sum = &sums[line->function ? line->function->index :
 								     profile->all_functions->len];
 
@@ -52,7 +52,7 @@ static void observe_run(GHashTable *ranges, struct profile *profile, struct prof
 	EACH(function, function, profile->all_functions) {
 		const struct function *same = profile_function(
 			run, function->module,
-			function->file ? profile_file(run, function->file->path) : NULL,
+			function->file ? profile_file(run, function->file->path) : nullptr,
 			function->symbol);
 
 		observe(ranges, function->figures.spread, same->figures.runs,
@@ -66,11 +66,11 @@ static void observe_run(GHashTable *ranges, struct profile *profile, struct prof
 void variation_measure(struct profile *profile, const char *path,
 		       const struct read_options *options, GPtrArray *single_runs)
 {
-	g_autoptr(GHashTable) ranges = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	g_autoptr(GHashTable) ranges = g_hash_table_new_full(nullptr, nullptr, nullptr, g_free);
 
 	for (unsigned i = 0; i < MIN(single_runs->len, MAX_RUNS_COMPARED); i++) {
 		struct single_run one = { .stored = single_runs->pdata[i] };
-		g_autoptr(Profile) run = program_read(path, options, &one, NULL);
+		g_autoptr(Profile) run = program_read(path, options, &one, nullptr);
 
 		if (run)
 			observe_run(ranges, profile, run);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <glib.h>
-#include <stdbool.h>
 
 /* Whether the runtime would get perf events for a program's own threads. */
 bool allowed_own_threads(GError **error);

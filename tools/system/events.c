@@ -71,7 +71,7 @@ static int open_event(struct perf_event_attr attributes, int tid, int cpu)
 
 bool events_refuse(int number, const char *what, int level_needed, GError **error)
 {
-	g_autofree char *level = NULL;
+	g_autofree char *level = nullptr;
 
 	if (number == EMFILE)
 		return fail(error,
@@ -84,8 +84,8 @@ bool events_refuse(int number, const char *what, int level_needed, GError **erro
 			"cannot sample %s: perf_event_open: %s; it needs Linux 4.1 or later with "
 			"CONFIG_PERF_EVENTS, and `linecost run` does not",
 			what, g_strerror(number));
-	g_file_get_contents("/proc/sys/kernel/perf_event_paranoid", &level, NULL, NULL);
-	if (geteuid() == 0 || !level || g_ascii_strtoll(level, NULL, 10) <= level_needed)
+	g_file_get_contents("/proc/sys/kernel/perf_event_paranoid", &level, nullptr, nullptr);
+	if (geteuid() == 0 || !level || g_ascii_strtoll(level, nullptr, 10) <= level_needed)
 		return fail(error,
 			    "not allowed to sample %s, whatever kernel.perf_event_paranoid says; "
 			    "that takes root or CAP_PERFMON (for a container, `--cap-add PERFMON`)",
@@ -104,11 +104,11 @@ static bool add_ring(struct events *events, int cpu, GError **error)
 					      .exclude_kernel = true,
 					      .watermark = true,
 					      .wakeup_watermark = RING_BYTES / 4 };
-	struct ring ring = { open_event(attributes, 0, cpu), NULL };
+	struct ring ring = { open_event(attributes, 0, cpu), nullptr };
 
 	if (ring.fd < 0)
 		return events_refuse(errno, "this machine", 0, error);
-	ring.page = mmap(NULL, mapping_bytes(), PROT_READ | PROT_WRITE, MAP_SHARED, ring.fd, 0);
+	ring.page = mmap(nullptr, mapping_bytes(), PROT_READ | PROT_WRITE, MAP_SHARED, ring.fd, 0);
 	if (ring.page == MAP_FAILED) {
 		fail(error,
 		     "cannot lock memory for samples: %s; end other profilers, or raise "
@@ -124,7 +124,7 @@ static bool add_ring(struct events *events, int cpu, GError **error)
 
 bool events_init(struct events *events, uint64_t period_ns, GError **error)
 {
-	g_autofree char *statistics = NULL;
+	g_autofree char *statistics = nullptr;
 
 	*events = (struct events){ .period_ns = period_ns,
 				   .cpus = g_array_new(false, false, sizeof(int)),
@@ -134,10 +134,11 @@ bool events_init(struct events *events, uint64_t period_ns, GError **error)
 				   .stop_fd = eventfd(0, EFD_CLOEXEC) };
 	if (events->stop_fd < 0)
 		return events_refuse(errno, "this machine", 0, error);
-	if (!g_file_get_contents("/proc/stat", &statistics, NULL, NULL))
+	if (!g_file_get_contents("/proc/stat", &statistics, nullptr, nullptr))
 		return fail(error, "cannot list the CPUs in /proc/stat; mount /proc");
 	for (const char *at = statistics; (at = strstr(at + 1, "\ncpu"));)
-		if (!add_ring(events, (int)g_ascii_strtoll(at + strlen("\ncpu"), NULL, 10), error))
+		if (!add_ring(events, (int)g_ascii_strtoll(at + strlen("\ncpu"), nullptr, 10),
+			      error))
 			return false;
 	return true;
 }
@@ -327,7 +328,7 @@ static void *keep_reading(void *data)
 	waits[count] = (struct pollfd){ events->stop_fd, POLLIN, 0 };
 	while (poll(waits, count + 1, -1) < 0 || !waits[count].revents)
 		read_until(events, events_now_ns() - CATCH_UP_NS);
-	return NULL;
+	return nullptr;
 }
 
 void events_start(struct events *events, event_handler *handler, void *data)

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <glib.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 enum event_kind { EVENT_SAMPLE, EVENT_MAP, EVENT_EXEC, EVENT_RENAME, EVENT_FORK, EVENT_EXIT };
@@ -21,7 +20,7 @@ struct event {
 	uint64_t time_ns;
 	union {
 		struct {
-			const uint64_t *kernel_chain; /* innermost first; NULL in user mode */
+			const uint64_t *kernel_chain; /* innermost first; null in user mode */
 			size_t kernel_depth;
 			uint64_t user_address; /* 0 for a kernel thread */
 		};

@@ -40,11 +40,11 @@ void kernel_init(struct kernel *kernel)
 {
 	char *rest;
 
-	*kernel = (struct kernel){ g_array_new(false, false, sizeof(struct symbol)), NULL };
-	g_file_get_contents("/proc/kallsyms", &kernel->text, NULL, NULL);
+	*kernel = (struct kernel){ g_array_new(false, false, sizeof(struct symbol)), nullptr };
+	g_file_get_contents("/proc/kallsyms", &kernel->text, nullptr, nullptr);
 	rest = kernel->text;
 	for (char *line; (line = strsep(&rest, "\n"));) {
-		struct symbol symbol = { g_ascii_strtoull(line, &line, 16), NULL };
+		struct symbol symbol = { g_ascii_strtoull(line, &line, 16), nullptr };
 
 		if (!symbol.address || strlen(line) <= strlen(" T ") || !strchr("TtWw", line[1]))
 			continue;
@@ -74,7 +74,7 @@ const char *kernel_function(const struct kernel *kernel, uint64_t address)
 		else
 			high = middle;
 	}
-	return low ? symbols[low - 1].name : NULL;
+	return low ? symbols[low - 1].name : nullptr;
 }
 
 enum kernel_work kernel_work(const struct kernel *kernel, const uint64_t *chain, size_t depth)

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <glib.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 struct kernel {
@@ -15,7 +14,7 @@ enum kernel_work { KERNEL_FOR_THREAD, KERNEL_INTERRUPT, KERNEL_IDLE };
 void kernel_init(struct kernel *kernel);
 void kernel_clear(struct kernel *kernel);
 
-/* Borrows the name of the function around an address, or returns NULL. */
+/* Borrows the name of the function around an address, or returns null. */
 const char *kernel_function(const struct kernel *kernel, uint64_t address);
 
 /* The chain starts with the innermost address. */

@@ -23,7 +23,7 @@ struct converting {
 	struct frames frames;
 	uint64_t samples, unplaced;
 	const char *
-		gone[MAX_NAMED_FILES + 2]; /* those that are no longer what was run; ends in NULL */
+		gone[MAX_NAMED_FILES + 2]; /* those that are no longer what was run; ends in null */
 };
 
 /* A file that was replaced since would give the wrong names. */
@@ -48,7 +48,7 @@ static char *find_file(const struct image *image)
 		g_strdup_printf("/proc/%u/map_files/%" PRIx64 "-%" PRIx64, image->pid, image->start,
 				image->end),
 	};
-	char *found = NULL;
+	char *found = nullptr;
 
 	for (size_t i = 0; i < G_N_ELEMENTS(paths); i++)
 		if (!found && is_image(paths[i], image))
@@ -99,13 +99,13 @@ static void add_hit(struct converting *converting, const struct hit *hit, struct
 
 	if (hit->kernel_function) {
 		struct stack frame = { .caller = stack,
-				       .function = profile_function(profile, "[kernel]", NULL,
+				       .function = profile_function(profile, "[kernel]", nullptr,
 								    hit->kernel_function) };
 
 		frame.function->foreign = true;
 		tally.stack = profile_stack(profile, &frame);
 	} else if (!stack) {
-		tally.stack = frames_push(&converting->frames, NULL, NULL, NULL, NULL);
+		tally.stack = frames_push(&converting->frames, nullptr, nullptr, nullptr, nullptr);
 		converting->unplaced += hit->samples;
 	}
 	system_set_part(&tally, hit->part);
@@ -127,10 +127,10 @@ static void add_image(void *key, void *value, void *data)
 	const struct image *image = key;
 	const GPtrArray *hits = value;
 	bool wanted = converting->window->options->detail >= DETAIL_FUNCTION && image->inode;
-	g_autofree char *path = wanted ? find_file(image) : NULL;
+	g_autofree char *path = wanted ? find_file(image) : nullptr;
 	struct module *module =
 		reading_add_module(&converting->reading, files_base_name(image->path),
-				   path ? binary_open(path, NULL) : NULL);
+				   path ? binary_open(path, nullptr) : nullptr);
 
 	if (wanted && !path)
 		note_gone(converting, module->name);
@@ -143,7 +143,7 @@ static void add_image(void *key, void *value, void *data)
 				   address_of(module, hit->offset));
 
 		add_hit(converting, hit,
-			frames_push(&converting->frames, NULL, module, site, NULL));
+			frames_push(&converting->frames, nullptr, module, site, nullptr));
 	}
 	locator_clear(&converting->reading.locator);
 }
@@ -151,14 +151,14 @@ static void add_image(void *key, void *value, void *data)
 static void add_hits(struct converting *converting)
 {
 	g_autoptr(GHashTable) by_image =
-		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+		g_hash_table_new_full(nullptr, nullptr, nullptr, (GDestroyNotify)g_ptr_array_unref);
 	GHashTableIter iterator;
 	struct hit *hit;
 
 	g_hash_table_iter_init(&iterator, converting->window->hits);
-	while (g_hash_table_iter_next(&iterator, (void **)&hit, NULL)) {
+	while (g_hash_table_iter_next(&iterator, (void **)&hit, nullptr)) {
 		if (!hit->image) {
-			add_hit(converting, hit, NULL);
+			add_hit(converting, hit, nullptr);
 			continue;
 		}
 		if (!g_hash_table_contains(by_image, hit->image))

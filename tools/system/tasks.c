@@ -40,8 +40,8 @@ static void image_free(void *image)
 void tasks_init(struct tasks *tasks, char **chosen_names)
 {
 	*tasks = (struct tasks){
-		.task_at = g_hash_table_new_full(NULL, NULL, NULL, task_unref),
-		.process_at = g_hash_table_new_full(NULL, NULL, NULL, process_unref),
+		.task_at = g_hash_table_new_full(nullptr, nullptr, nullptr, task_unref),
+		.process_at = g_hash_table_new_full(nullptr, nullptr, nullptr, process_unref),
 		.images = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, image_free),
 		.names = g_string_chunk_new(BUFSIZ),
 		.chosen_names = chosen_names,
@@ -128,7 +128,7 @@ const struct mapping *process_mapping(const struct process *process, uint64_t ad
 
 	return index < process->mappings->len && mapping_at(process, index)->start <= address ?
 		       mapping_at(process, index) :
-		       NULL;
+		       nullptr;
 }
 
 static struct image *find_image(struct tasks *tasks, uint32_t pid, const struct mapped *mapped)
@@ -197,7 +197,7 @@ static void follow_fork(struct tasks *tasks, const struct event *event)
 static void follow_exit(struct task *task)
 {
 	if (!task->ended && --task->process->live_threads == 0)
-		g_free(g_array_steal(task->process->mappings, NULL));
+		g_free(g_array_steal(task->process->mappings, nullptr));
 	task->ended = true;
 }
 
@@ -241,12 +241,12 @@ void tasks_follow(struct tasks *tasks, const struct event *event)
 /* A line is "START-END rwxp OFFSET DEVICE INODE PATH". */
 static void read_mappings(struct tasks *tasks, struct process *process, const char *folder)
 {
-	g_autofree char *path = g_build_filename(folder, "maps", NULL), *text = NULL;
-	g_autofree char *link = g_build_filename(folder, "exe", NULL);
-	g_autofree char *program = g_file_read_link(link, NULL);
+	g_autofree char *path = g_build_filename(folder, "maps", nullptr), *text = nullptr;
+	g_autofree char *link = g_build_filename(folder, "exe", nullptr);
+	g_autofree char *program = g_file_read_link(link, nullptr);
 	char *rest;
 
-	g_file_get_contents(path, &text, NULL, NULL);
+	g_file_get_contents(path, &text, nullptr, nullptr);
 	rest = text;
 	for (char *line; (line = strsep(&rest, "\n"));) {
 		g_auto(GStrv) fields = g_strsplit(line, " ", 6);
@@ -256,9 +256,9 @@ static void read_mappings(struct tasks *tasks, struct process *process, const ch
 		if (g_strv_length(fields) < 6 || !strchr(fields[1], 'x'))
 			continue;
 		mapped.start = g_ascii_strtoull(fields[0], &line, 16);
-		mapped.end = g_ascii_strtoull(line + 1, NULL, 16);
-		mapped.offset = g_ascii_strtoull(fields[2], NULL, 16);
-		mapped.inode = g_ascii_strtoull(fields[4], NULL, 10);
+		mapped.end = g_ascii_strtoull(line + 1, nullptr, 16);
+		mapped.offset = g_ascii_strtoull(fields[2], nullptr, 16);
+		mapped.inode = g_ascii_strtoull(fields[4], nullptr, 10);
 		mapped.path = g_strchug(fields[5]);
 		image = add_mapping(tasks, process, &mapped);
 		if (g_strcmp0(mapped.path, program) == 0)
@@ -269,19 +269,19 @@ static void read_mappings(struct tasks *tasks, struct process *process, const ch
 static void read_process(struct tasks *tasks, uint32_t pid)
 {
 	g_autofree char *folder = g_strdup_printf("/proc/%u/task", pid);
-	g_autoptr(GDir) threads = g_dir_open(folder, 0, NULL);
+	g_autoptr(GDir) threads = g_dir_open(folder, 0, nullptr);
 	struct process *process = add_process(tasks, pid);
 
 	for (const char *tid; threads && (tid = g_dir_read_name(threads));) {
-		g_autofree char *thread = g_build_filename(folder, tid, NULL), *name = NULL;
-		g_autofree char *path = g_build_filename(thread, "comm", NULL);
+		g_autofree char *thread = g_build_filename(folder, tid, nullptr), *name = nullptr;
+		g_autofree char *path = g_build_filename(thread, "comm", nullptr);
 		size_t length;
 
-		if (!g_file_get_contents(path, &name, &length, NULL) || !length)
+		if (!g_file_get_contents(path, &name, &length, nullptr) || !length)
 			continue;
 		name[length - 1] = '\0';
 		rename_task(tasks,
-			    add_task(tasks, process, (uint32_t)g_ascii_strtoull(tid, NULL, 10)),
+			    add_task(tasks, process, (uint32_t)g_ascii_strtoull(tid, nullptr, 10)),
 			    name);
 		/* The first thread has no memory once it has ended. */
 		if (!process->mappings->len)
@@ -291,9 +291,9 @@ static void read_process(struct tasks *tasks, uint32_t pid)
 
 void tasks_read_running(struct tasks *tasks)
 {
-	g_autoptr(GDir) processes = g_dir_open("/proc", 0, NULL);
+	g_autoptr(GDir) processes = g_dir_open("/proc", 0, nullptr);
 
 	for (const char *pid; processes && (pid = g_dir_read_name(processes));)
 		if (g_ascii_isdigit(*pid))
-			read_process(tasks, (uint32_t)g_ascii_strtoull(pid, NULL, 10));
+			read_process(tasks, (uint32_t)g_ascii_strtoull(pid, nullptr, 10));
 }

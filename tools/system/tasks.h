@@ -40,7 +40,7 @@ struct task {
 struct tasks {
 	GHashTable *task_at, *process_at, *images;
 	GStringChunk *names;
-	char **chosen_names; /* borrowed; may be NULL */
+	char **chosen_names; /* borrowed; may be null */
 	bool *names_seen;
 };
 
@@ -60,5 +60,5 @@ struct task *tasks_find(struct tasks *tasks, uint32_t pid, uint32_t tid);
 struct task *task_ref(struct task *task);
 void task_unref(void *task);
 
-/* Returns NULL if nothing is known to be there. */
+/* Returns null if nothing is known to be there. */
 const struct mapping *process_mapping(const struct process *process, uint64_t address);

@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 /* The kernel's fixed number for the PID namespace that holds all others. */
-#define FIRST_PID_NAMESPACE 0xEFFFFFFCU
+constexpr uint32_t FIRST_PID_NAMESPACE = 0xEFFFFFFCU;
 
 enum { PARANOID_FOR_MACHINE = 0, PARANOID_FOR_OWN = 2, STEAL_FIELD = 8 };
 
@@ -139,9 +139,9 @@ static bool refuse_process(const struct process *process, int number, GError **e
 /* Our own thread is watched too, as the command may start a program of a chosen name. */
 static bool watch_chosen(struct window *window, GError **error)
 {
-	g_autoptr(GHashTable) refused = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) refused = g_hash_table_new(nullptr, nullptr);
 	int number = events_watch(&window->events, getpid());
-	const struct process *last_refused = NULL;
+	const struct process *last_refused = nullptr;
 	bool any_watched = false;
 	GHashTableIter iterator;
 	struct task *task;
@@ -149,7 +149,7 @@ static bool watch_chosen(struct window *window, GError **error)
 	if (number)
 		return events_refuse(number, "your own processes", PARANOID_FOR_OWN, error);
 	g_hash_table_iter_init(&iterator, window->tasks.task_at);
-	while (g_hash_table_iter_next(&iterator, NULL, (void **)&task)) {
+	while (g_hash_table_iter_next(&iterator, nullptr, (void **)&task)) {
 		if (!task->process->chosen || task->tid == (uint32_t)getpid())
 			continue;
 		number = events_watch(&window->events, (int)task->tid);
@@ -170,8 +170,8 @@ static struct task *stand_in(struct window *window, const char *name)
 	struct task *task = task_ref(tasks_find(&window->tasks, 0, 0));
 
 	task->name = task->process->name = name;
-	g_hash_table_remove(window->tasks.task_at, NULL);
-	g_hash_table_remove(window->tasks.process_at, NULL);
+	g_hash_table_remove(window->tasks.task_at, nullptr);
+	g_hash_table_remove(window->tasks.process_at, nullptr);
 	return task;
 }
 
@@ -182,7 +182,7 @@ struct window *window_new(const struct window_options *options, GError **error)
 	int number;
 
 	window->options = options;
-	window->hits = g_hash_table_new_full(hit_hash, hit_equal, hit_free, NULL);
+	window->hits = g_hash_table_new_full(hit_hash, hit_equal, hit_free, nullptr);
 	window->sees_all_pids =
 		stat("/proc/self/ns/pid", &status) != 0 || status.st_ino == FIRST_PID_NAMESPACE;
 	kernel_init(&window->kernel);
@@ -190,16 +190,16 @@ struct window *window_new(const struct window_options *options, GError **error)
 	window->idle = stand_in(window, IDLE_PROCESS);
 	window->outside = stand_in(window, "[outside this container]");
 	if (!events_init(&window->events, options->period_ns, error))
-		return NULL;
+		return nullptr;
 	/* Events first, so that nothing can start unseen between /proc and them. */
 	number = events_watch(&window->events, EVERY_THREAD);
 	if (number && (!window_is_narrowed(window) || window->events.clocks->len)) {
 		events_refuse(number, "the whole machine", PARANOID_FOR_MACHINE, error);
-		return NULL;
+		return nullptr;
 	}
 	tasks_read_running(&window->tasks);
 	if (!choose_pids(window, error) || (number && !watch_chosen(window, error)))
-		return NULL;
+		return nullptr;
 	return g_steal_pointer(&window);
 }
 
@@ -217,11 +217,11 @@ void window_free(struct window *window)
 /* How long a hypervisor has kept the CPUs from running, since the machine started. */
 static uint64_t stolen_ns(void)
 {
-	g_autofree char *text = NULL;
+	g_autofree char *text = nullptr;
 	uint64_t ticks = 0;
 	char *at;
 
-	if (!g_file_get_contents("/proc/stat", &text, NULL, NULL))
+	if (!g_file_get_contents("/proc/stat", &text, nullptr, nullptr))
 		return 0;
 	at = text + strlen("cpu");
 	for (int i = 0; i < STEAL_FIELD; i++)

@@ -7,7 +7,7 @@
 
 /* With neither names nor pids, the whole machine. */
 struct window_options {
-	char **names; /* may be NULL */
+	char **names; /* may be null */
 	GArray *pids; /* of uint32_t */
 	uint64_t period_ns;
 	enum system_detail detail;
@@ -16,9 +16,9 @@ struct window_options {
 /* The samples of one thread at one place. */
 struct hit {
 	struct task *task;
-	struct image *image;	     /* where it was in user mode; NULL if nowhere, or not known */
+	struct image *image;	     /* where it was in user mode; null if nowhere, or not known */
 	uint64_t offset;	     /* in that file */
-	const char *kernel_function; /* NULL in user mode */
+	const char *kernel_function; /* null in user mode */
 	enum system_part part;
 	uint64_t samples;
 };

@@ -80,7 +80,7 @@ static void add_note_row(struct table *table, const char *text)
 
 static void add_calls_row(struct table *table, const struct line *line)
 {
-	g_autoptr(GString) text = g_string_new(NULL);
+	g_autoptr(GString) text = g_string_new(nullptr);
 
 	EACH_CALL(call, line)
 		g_string_append_printf(text, "%s %s %s", text->len ? " |" : "  calls:", call->name,
@@ -127,7 +127,7 @@ static void add_text(struct table *table, enum style style, struct file *file, u
 		     size_t indent)
 {
 	const struct source *source = source_of(file);
-	g_autofree char *printable = source && indent ? source_text(file, number) : NULL;
+	g_autofree char *printable = source && indent ? source_text(file, number) : nullptr;
 	size_t length = 0;
 	const char *bytes = source ? source_line(source, number, &length) : "";
 
@@ -248,7 +248,7 @@ static uint32_t find_end(const struct function *function)
 	const struct source *source = source_of(function->file);
 	uint32_t end = function->end_line == UINT32_MAX ? function->line : function->end_line;
 	size_t length, indent = 0;
-	const char *text = source ? source_line(source, function->line, &length) : NULL;
+	const char *text = source ? source_line(source, function->line, &length) : nullptr;
 
 	if (!text || (function->figures.runs != UNKNOWN && function->end_line != UINT32_MAX))
 		return end;

@@ -96,7 +96,7 @@ static GPtrArray *sum_groups(const struct profile *profile, enum breakdown by)
 		if (!group) {
 			group = g_new0(struct group, 1);
 			group->name = g_steal_pointer(&name);
-			group->function_ns = g_hash_table_new(NULL, NULL);
+			group->function_ns = g_hash_table_new(nullptr, nullptr);
 			g_hash_table_insert(named, group->name, group);
 			g_ptr_array_add(groups, group);
 		}
@@ -114,7 +114,8 @@ static void cell_time(struct table *table, uint64_t ns)
 static void add_row(struct table *table, const struct profile *profile, enum breakdown by,
 		    const struct group *group)
 {
-	g_autofree char *function = group->costliest ? names_shorten(group->costliest->name) : NULL;
+	g_autofree char *function =
+		group->costliest ? names_shorten(group->costliest->name) : nullptr;
 
 	cell_share(table, profile, cpu_ns(group));
 	table_bar(table, STYLE_WARM,

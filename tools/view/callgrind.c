@@ -17,7 +17,7 @@ struct writer {
 /* A name is written once, with a number that then stands for it. */
 static void add_name(struct writer *writer, const char *key, const char *name)
 {
-	char *tagged = g_strconcat(g_str_has_suffix(key, "fn") ? "n" : "l", name, NULL);
+	char *tagged = g_strconcat(g_str_has_suffix(key, "fn") ? "n" : "l", name, nullptr);
 	unsigned number = GPOINTER_TO_UINT(g_hash_table_lookup(writer->numbers, tagged));
 
 	g_string_append_printf(writer->out, "%s=(%u)", key,
@@ -56,7 +56,7 @@ static void begin_function(struct writer *writer, const struct file *file, const
 
 static void add_file(struct writer *writer, const struct file *file)
 {
-	const struct line *before = NULL;
+	const struct line *before = nullptr;
 
 	EACH(line, line, file->lines) {
 		const struct figures *figures = &line->figures;
@@ -117,15 +117,15 @@ static void add_rest(struct writer *writer, const struct profile *profile)
 	for (int event = 0; event < EVENTS; event++)
 		rest[event] = known_or_zero(totals[event]) -
 			      MIN(writer->sums[event], known_or_zero(totals[event]));
-	begin_function(writer, NULL, "[unattributed]");
+	begin_function(writer, nullptr, "[unattributed]");
 	add_costs(writer, 0, rest);
 }
 
-void view_callgrind(GString *out, struct profile *profile, const struct view_options *options)
+void view_callgrind(GString *out, struct profile *profile, const struct view_options *)
 {
 	static const char *const names[EVENTS] = { "Time_ns", "Runs", "Instructions", "Wait_ns" };
 	g_autoptr(GHashTable) numbers =
-		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
 	g_autoptr(CallGraph) graph = call_graph_new(profile);
 	struct writer writer = {
 		out,
@@ -135,7 +135,6 @@ void view_callgrind(GString *out, struct profile *profile, const struct view_opt
 		numbers
 	};
 
-	(void)options;
 	g_string_append(out, "# callgrind format\nversion: 1\ncreator: linecost " LINECOST_VERSION
 			     "\ncmd: ");
 	text_append_one_line(out, profile->program, "");

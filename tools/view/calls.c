@@ -7,7 +7,7 @@
 #include "tools/base/figure.h"
 
 /* Of all CPU time. */
-#define SMALLEST_BRANCH 0.01
+constexpr double SMALLEST_BRANCH = 0.01;
 
 struct drawing {
 	const struct profile *profile;
@@ -54,7 +54,7 @@ static unsigned shown_children(struct drawing *drawing, const struct call_tree *
  * screen, and leaves out turns of a recursion that take no time. Returns the last. */
 static const struct call_tree *add_chain(struct drawing *drawing, const struct call_tree *branch)
 {
-	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) seen = g_hash_table_new(nullptr, nullptr);
 	bool skipping = false;
 
 	g_hash_table_add(seen, branch->node);
@@ -98,7 +98,7 @@ void calls_print_tree(GString *out, const struct profile *profile,
 {
 	g_autoptr(CallGraph) graph = call_graph_new(profile);
 	g_autoptr(Table) table = table_new(options);
-	g_autoptr(GString) guides = g_string_new(NULL);
+	g_autoptr(GString) guides = g_string_new(nullptr);
 	double least_ns = SMALLEST_BRANCH * (double)known_or_zero(profile->totals.cpu_ns);
 	struct drawing drawing = { profile, table, guides, options->top ? (uint64_t)least_ns : 0,
 				   false };

@@ -52,7 +52,7 @@ static void add_method(GString *out, const struct function *function)
 
 static void add_class(GString *out, const struct file *file)
 {
-	struct coverage coverage = { 0 };
+	struct coverage coverage = {};
 
 	coverage_add(&coverage, file);
 	add_escaped(out, "<class name=\"", file->name, "\"");
@@ -71,7 +71,7 @@ static void add_class(GString *out, const struct file *file)
 
 static gboolean add_package(void *folder, void *list, void *out)
 {
-	struct coverage coverage = { 0 };
+	struct coverage coverage = {};
 
 	EACH(file, file, (GPtrArray *)list)
 		coverage_add(&coverage, file);
@@ -84,13 +84,13 @@ static gboolean add_package(void *folder, void *list, void *out)
 	return false;
 }
 
-void view_cobertura(GString *out, struct profile *profile, const struct view_options *options)
+void view_cobertura(GString *out, struct profile *profile, const struct view_options *)
 {
-	g_autoptr(GTree) folders = g_tree_new_full((GCompareDataFunc)(void (*)(void))g_strcmp0,
-						   NULL, g_free, (GDestroyNotify)g_ptr_array_unref);
+	g_autoptr(GTree) folders =
+		g_tree_new_full((GCompareDataFunc)(void (*)(void))g_strcmp0, nullptr, g_free,
+				(GDestroyNotify)g_ptr_array_unref);
 	struct coverage all = coverage_of(profile);
 
-	(void)options;
 	EACH(file, file, profile->files) {
 		g_autofree char *folder = g_path_get_dirname(file->name);
 

@@ -13,9 +13,9 @@ static void add_place(GString *out, const struct file *file, uint32_t number,
 		      const struct function *function)
 {
 	json_append_next(out, "\n{");
-	json_add_string(out, "path", file ? file->name : NULL);
+	json_add_string(out, "path", file ? file->name : nullptr);
 	json_add_count(out, "line", file ? number : UNKNOWN);
-	json_add_string(out, "function", function ? function->name : NULL);
+	json_add_string(out, "function", function ? function->name : nullptr);
 }
 
 static void add_changes(GString *out, const struct diff *diff)
@@ -43,9 +43,8 @@ static void add_changes(GString *out, const struct diff *diff)
 	g_string_append_c(out, ']');
 }
 
-void view_diff_json(GString *out, const struct diff *diff, const struct view_options *options)
+void view_diff_json(GString *out, const struct diff *diff, const struct view_options *)
 {
-	(void)options;
 	json_add_string(g_string_append_c(out, '{'), "verdict",
 			diff_failed(diff) ? "fail" : "pass");
 	json_add_string(out, "metric", metric_names[diff->metric]);
@@ -54,7 +53,7 @@ void view_diff_json(GString *out, const struct diff *diff, const struct view_opt
 	json_add_real(out, "allowed_noise", diff->noise);
 	json_add_real(out, "base", diff->totals[BASE]);
 	json_add_real(out, "new", diff->totals[NEW]);
-	json_add_string(out, "worst_function", diff->worst ? diff->worst->name : NULL);
+	json_add_string(out, "worst_function", diff->worst ? diff->worst->name : nullptr);
 	json_add_real(out, "worst_function_growth", diff->worst_growth);
 	json_append_next(out, diff->time.known ? "\n\"time\":{" : "\n\"time\":null");
 	if (diff->time.known) {
@@ -85,7 +84,7 @@ static GPtrArray *annotations(const struct diff *diff, int count)
 		diff_list(diff, LIST_GREW, count ? MAX(count - (int)suspects->len, 1) : 0);
 
 	for (unsigned i = suspects->len; i--;)
-		if (g_ptr_array_find_with_equal_func(list, suspects->pdata[i], share_line, NULL))
+		if (g_ptr_array_find_with_equal_func(list, suspects->pdata[i], share_line, nullptr))
 			g_ptr_array_remove_index(suspects, i);
 	g_ptr_array_extend_and_steal(list, suspects);
 	return list;
@@ -93,7 +92,7 @@ static GPtrArray *annotations(const struct diff *diff, int count)
 
 static char *message_of(const struct diff *diff, const struct finding *finding)
 {
-	g_autoptr(GString) text = g_string_new(NULL);
+	g_autoptr(GString) text = g_string_new(nullptr);
 	g_autofree char *why = text_printable(finding->why, -1);
 
 	if (*finding->delta.text)

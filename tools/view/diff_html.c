@@ -14,7 +14,7 @@ struct page {
 static const struct row *partner_of(const struct match *match, enum side side,
 				    const struct row *row)
 {
-	return row->partner == NO_ROW ? NULL : &match->rows[!side][row->partner];
+	return row->partner == NO_ROW ? nullptr : &match->rows[!side][row->partner];
 }
 
 static bool is_edited(const struct row *row, const struct row *partner)
@@ -43,7 +43,7 @@ static void find_shown(struct page *page)
 	/* A file is shown on both sides or on neither. */
 	for (const struct row *row = match->rows[NEW]; row < match->rows[NEW] + match->count[NEW];
 	     row++) {
-		const struct row *base = row->number ? NULL : partner_of(match, NEW, row);
+		const struct row *base = row->number ? nullptr : partner_of(match, NEW, row);
 
 		if (base && (g_hash_table_contains(page->shown, row->file) ||
 			     g_hash_table_contains(page->shown, base->file))) {
@@ -146,8 +146,8 @@ void view_diff_html(GString *out, const struct diff *diff, const struct view_opt
 {
 	g_autoptr(GHashTable) base = html_number_files(diff->profiles[BASE]),
 			      new = html_number_files(diff->profiles[NEW]),
-			      change_of = g_hash_table_new(NULL, NULL),
-			      shown = g_hash_table_new(NULL, NULL);
+			      change_of = g_hash_table_new(nullptr, nullptr),
+			      shown = g_hash_table_new(nullptr, nullptr);
 	g_autoptr(GPtrArray) sentences = diff_sentences(diff);
 	g_autoptr(GString) json = g_string_new("{");
 	struct page page = { out, json, diff, { base, new }, change_of, shown };

@@ -63,7 +63,7 @@ static bool may_be_markup(const char *start, const char *at)
 static void append_markdown(GString *out, const char *text, bool as_code, int width)
 {
 	g_autofree char *printable = text_printable(text, -1);
-	g_autoptr(GString) cut = g_string_new(NULL);
+	g_autoptr(GString) cut = g_string_new(nullptr);
 	size_t limit = out->len + MAX_MARKDOWN_CELL_BYTES;
 
 	text_append_cut(cut, printable, width);

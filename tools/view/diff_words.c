@@ -9,7 +9,7 @@
 #include <math.h>
 
 /* Beside the largest change, one under this share of it is not worth a row. */
-#define LEAST_SHOWN 0.005
+constexpr double LEAST_SHOWN = 0.005;
 enum { MAX_SUSPECTS = 5 };
 
 const char *const list_titles[] = { "Lines that grew", "Edits that may be the cause",
@@ -47,9 +47,9 @@ char *finding_place(const struct finding *finding)
 
 static char *text_at(struct file *file, uint32_t number, const struct function *function)
 {
-	char *text = file ? source_text(file, number) : NULL;
-	g_autofree char *name = function && !text ? names_shorten(function->name) : NULL;
-	g_autofree char *words = name ? g_strconcat("in ", name, NULL) : NULL;
+	char *text = file ? source_text(file, number) : nullptr;
+	g_autofree char *name = function && !text ? names_shorten(function->name) : nullptr;
+	g_autofree char *words = name ? g_strconcat("in ", name, nullptr) : nullptr;
 
 	return text ? g_strstrip(text) : text_printable(words ? words : "", -1);
 }
@@ -69,8 +69,8 @@ static struct finding describe_change(const struct diff *diff, const struct chan
 				  !change_is_noise(change)    ? "" :
 				  diff->metric == METRIC_TIME ? ", within noise" :
 								", varies",
-				  NULL);
-	finding.text = text_at(has_text ? change->file : NULL, change->number, change->function);
+				  nullptr);
+	finding.text = text_at(has_text ? change->file : nullptr, change->number, change->function);
 	return finding;
 }
 
@@ -80,8 +80,8 @@ static struct finding describe_suspect(const struct suspect *suspect)
 
 	return (struct finding){ suspect->file, suspect->number,
 				 .why = g_strdup_printf("%s; affects %s", suspect->what, name),
-				 .text = text_at(*suspect->what == 'r' ? NULL : suspect->file,
-						 suspect->number, NULL) };
+				 .text = text_at(*suspect->what == 'r' ? nullptr : suspect->file,
+						 suspect->number, nullptr) };
 }
 
 GPtrArray *diff_list(const struct diff *diff, enum list_kind kind, int top)
@@ -118,8 +118,9 @@ GPtrArray *diff_list(const struct diff *diff, enum list_kind kind, int top)
 static char *verdict(const struct diff *diff)
 {
 	static const char *const nouns[] = { "", "instructions", "line runs", "CPU time" };
-	g_autofree char *limit =
-		diff->limit >= 0 ? g_strdup_printf("; the limit is %g%%", 100 * diff->limit) : NULL;
+	g_autofree char *limit = diff->limit >= 0 ?
+					 g_strdup_printf("; the limit is %g%%", 100 * diff->limit) :
+					 nullptr;
 
 	return g_strdup_printf(
 		"%s%s %s (%s → %s per run)%s",
@@ -138,7 +139,7 @@ static void add_time(GPtrArray *sentences, const struct time_change *time)
 		line ? g_strdup_printf(" Most of it is at %s:%u%s%s.", line->file->name,
 				       line->number, line->callee ? ", in " : "",
 				       line->callee ? line->callee : "") :
-		       NULL;
+		       nullptr;
 
 	if (!time->known)
 		return;
@@ -152,13 +153,13 @@ static void add_time(GPtrArray *sentences, const struct time_change *time)
 	if (time->unexplained)
 		g_ptr_array_add(sentences, g_strconcat("The counts do not explain this rise: look "
 						       "at libraries, the kernel or memory.",
-						       where, NULL));
+						       where, nullptr));
 }
 
 GPtrArray *diff_sentences(const struct diff *diff)
 {
 	GPtrArray *sentences = g_ptr_array_new_with_free_func(g_free);
-	g_autofree char *name = diff->worst ? names_shorten(diff->worst->name) : NULL;
+	g_autofree char *name = diff->worst ? names_shorten(diff->worst->name) : nullptr;
 
 	g_ptr_array_add(sentences, verdict(diff));
 	if (diff->function_failed)

@@ -12,7 +12,7 @@ diff_view view_diff_html;
 
 /* One line of a list. */
 struct finding {
-	struct file *file; /* may be NULL */
+	struct file *file; /* may be null */
 	uint32_t number;
 	struct figure delta, share; /* empty for a suspect */
 	char *why;		    /* "ran-more, 1.2 M → 2.4 M" */

@@ -35,15 +35,14 @@ static gboolean print_stack(void *path, void *ns, void *out)
 	return false;
 }
 
-void view_folded(GString *out, struct profile *profile, const struct view_options *options)
+void view_folded(GString *out, struct profile *profile, const struct view_options *)
 {
-	g_autoptr(GTree) times =
-		g_tree_new_full((GCompareDataFunc)(void (*)(void))g_strcmp0, NULL, g_free, NULL);
+	g_autoptr(GTree) times = g_tree_new_full((GCompareDataFunc)(void (*)(void))g_strcmp0,
+						 nullptr, g_free, nullptr);
 	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-	g_autoptr(GString) path = g_string_new(NULL);
+	g_autoptr(GString) path = g_string_new(nullptr);
 	uint64_t rest_ns = known_or_zero(profile->totals.cpu_ns);
 
-	(void)options;
 	g_ptr_array_set_size(names, (int)profile->all_functions->len);
 	EACH(tally, tally, profile->tallies) {
 		if (tally->kind == TIME_WAIT)

@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-#define NS_PER_SECOND 1e9
+constexpr double NS_PER_SECOND = 1e9;
 
 /* The least time that three decimals show. */
 enum { SHOWN_NS = 500000 };
@@ -81,7 +81,7 @@ static int compare_self(const void *left, const void *right)
 /* The smallest unit in which every time per call fits its column. */
 static const char *per_call_unit(GPtrArray *nodes, double *unit_ns)
 {
-	static const char *const units[] = { "ns/call", "us/call", "ms/call", "s/call", NULL };
+	static const char *const units[] = { "ns/call", "us/call", "ms/call", "s/call", nullptr };
 	const char *const *unit = units;
 	double highest_ns = 0;
 
@@ -115,7 +115,7 @@ static void add_flat_row(const struct gprof *gprof, const struct call_figures *f
 
 static void print_flat(const struct gprof *gprof, GPtrArray *listed)
 {
-	g_autoptr(GPtrArray) nodes = g_ptr_array_copy(listed, NULL, NULL);
+	g_autoptr(GPtrArray) nodes = g_ptr_array_copy(listed, nullptr, nullptr);
 	const struct profile *profile = gprof->profile;
 	uint64_t sum_ns = UNKNOWN, samples = known_or_zero(profile->totals.samples);
 	double unit_ns;
@@ -144,7 +144,7 @@ static void print_flat(const struct gprof *gprof, GPtrArray *listed)
 		add_flat_row(gprof,
 			     &(struct call_figures){ UNKNOWN,
 						     profile->totals.cpu_ns - known_or_zero(sum_ns),
-						     UNKNOWN, 0, NULL },
+						     UNKNOWN, 0, nullptr },
 			     &sum_ns, unit_ns, "[unattributed]");
 }
 
@@ -265,7 +265,7 @@ static void print_cycles(const struct gprof *gprof, uint32_t count, uint32_t las
 		g_ptr_array_unref(cycles[i].members);
 }
 
-void view_gprof(GString *out, struct profile *profile, const struct view_options *options)
+void view_gprof(GString *out, struct profile *profile, const struct view_options *)
 {
 	g_autoptr(CallGraph) graph = call_graph_new(profile);
 	uint32_t cycles;
@@ -276,7 +276,6 @@ void view_gprof(GString *out, struct profile *profile, const struct view_options
 			       graph,	cycle_of,
 			       numbers, (double)MAX(known_or_zero(profile->totals.cpu_ns), 1) };
 
-	(void)options;
 	EACH(call_node, node, graph->nodes) {
 		if (is_listed(node)) {
 			g_ptr_array_add(listed, node);

@@ -47,8 +47,8 @@ static void add_summary(GString *json, const struct profile *profile, enum sort_
 		[SORT_PER_RUN] = "perRun", [SORT_WAIT] = "wait",
 	};
 	const struct totals *totals = &profile->totals;
-	g_autoptr(GString) text = g_string_new(NULL);
-	g_auto(GStrv) hints = NULL;
+	g_autoptr(GString) text = g_string_new(nullptr);
+	g_auto(GStrv) hints = nullptr;
 
 	html_add_text(json, "program", profile->program);
 	json_add_string(json, "sort", keys[rank_key(profile, sort)]);
@@ -66,7 +66,7 @@ static void add_summary(GString *json, const struct profile *profile, enum sort_
 	json_add_count(json, "instructions", totals->instructions);
 	json_add_count(json, "wait", totals->wait_ns);
 	html_add_texts(json, "warnings", (char **)profile->warnings->pdata, profile->warnings->len);
-	summary_print_hints(text, profile, &(struct view_options){ 0 });
+	summary_print_hints(text, profile, &(struct view_options){});
 	hints = g_strsplit(text->str, "\n", -1);
 	html_add_texts(json, "hints", hints, g_strv_length(hints));
 }
@@ -74,7 +74,7 @@ static void add_summary(GString *json, const struct profile *profile, enum sort_
 static void next_line(const struct page *page, const struct line *line)
 {
 	const struct call_node *node =
-		line->function ? call_graph_node(page->graph, line->function) : NULL;
+		line->function ? call_graph_node(page->graph, line->function) : nullptr;
 	GString *json = page->json;
 
 	json_append_next(json, "[");
@@ -112,7 +112,7 @@ static void add_files(const struct page *page)
 	for (unsigned i = 0; i < page->profile->files->len; i++) {
 		struct file *file = page->profile->files->pdata[i];
 		g_autofree char *id = g_strdup_printf("text-%u", i);
-		struct coverage coverage = { 0 };
+		struct coverage coverage = {};
 
 		coverage_add(&coverage, file);
 		json_append_next(json, "{");
@@ -140,7 +140,8 @@ static void add_functions(const struct page *page)
 		json_append_next(json, "[");
 		html_append_text(json, name);
 		json_append_next(json, "");
-		html_append_text(json, g_str_equal(name, function->name) ? NULL : function->name);
+		html_append_text(json,
+				 g_str_equal(name, function->name) ? nullptr : function->name);
 		next_count(json, function->is_user);
 		next_place(page, function->file, function->line);
 		next_figures(json, &function->figures);
@@ -189,7 +190,7 @@ static void add_tree(const struct page *page)
 		next_count(json, branch->total_ns);
 		next_count(json, branch->children->len);
 		g_string_append_c(json, ']');
-		g_ptr_array_extend(queue, branch->children, NULL, NULL);
+		g_ptr_array_extend(queue, branch->children, nullptr, nullptr);
 	}
 	g_string_append_c(json, ']');
 }

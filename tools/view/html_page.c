@@ -11,21 +11,31 @@
 
 #include <string.h>
 
-#define ASSET(file) ".incbin \"tools/view/html/" file "\"\n"
-#define EMBED(name, assets)                                                                      \
-	__asm__(".pushsection .rodata\n.globl " #name "\n.hidden " #name "\n" #name ":\n" assets \
-		".byte 0\n.popsection");                                                         \
-	extern const char name[] /* NOLINT(bugprone-macro-parentheses) */
+static const char html_body[] = {
+#embed "html/body.html" suffix(, 0)
+};
 
-/* clang-format off */
-EMBED(html_body, ASSET("body.html"));
-EMBED(html_style, ASSET("page.css"));
-EMBED(html_script,
-      ASSET("dom.js") ASSET("figures.js") ASSET("scroller.js") ASSET("table.js") ASSET("text.js")
-      ASSET("pane.js") ASSET("profile.js") ASSET("lists.js") ASSET("flame.js") ASSET("overview.js")
-      ASSET("details.js") ASSET("source.js") ASSET("diff.js") ASSET("sides.js")
-      ASSET("main.js"));
-/* clang-format on */
+static const char html_style[] = {
+#embed "html/page.css" suffix(, 0)
+};
+
+static const char html_script[] = {
+#embed "html/dom.js" suffix(, )
+#embed "html/figures.js" suffix(, )
+#embed "html/scroller.js" suffix(, )
+#embed "html/table.js" suffix(, )
+#embed "html/text.js" suffix(, )
+#embed "html/pane.js" suffix(, )
+#embed "html/profile.js" suffix(, )
+#embed "html/lists.js" suffix(, )
+#embed "html/flame.js" suffix(, )
+#embed "html/overview.js" suffix(, )
+#embed "html/details.js" suffix(, )
+#embed "html/source.js" suffix(, )
+#embed "html/diff.js" suffix(, )
+#embed "html/sides.js" suffix(, )
+#embed "html/main.js" suffix(, 0)
+};
 
 static char *policy_hash(const char *text)
 {
@@ -70,7 +80,7 @@ void html_data(GString *out, const char *id, const GString *json)
 void html_source(GString *out, GString *json, struct file *file, const char *id)
 {
 	const struct source *source = source_of(file);
-	g_autoptr(GString) text = g_string_new(NULL), quoted = g_string_new(NULL);
+	g_autoptr(GString) text = g_string_new(nullptr), quoted = g_string_new(nullptr);
 
 	html_add_text(json, "name", file->name);
 	if (!source) {
@@ -93,7 +103,7 @@ void html_source(GString *out, GString *json, struct file *file, const char *id)
 
 void html_append_text(GString *json, const char *bytes)
 {
-	g_autofree char *printable = bytes ? text_printable(bytes, -1) : NULL;
+	g_autofree char *printable = bytes ? text_printable(bytes, -1) : nullptr;
 
 	json_append_string(json, printable);
 }
@@ -119,7 +129,7 @@ void html_add_texts(GString *json, const char *key, char *const *texts, unsigned
 
 GHashTable *html_number_files(const struct profile *profile)
 {
-	GHashTable *numbers = g_hash_table_new(NULL, NULL);
+	GHashTable *numbers = g_hash_table_new(nullptr, nullptr);
 
 	for (unsigned i = 0; i < profile->files->len; i++)
 		g_hash_table_insert(numbers, profile->files->pdata[i], GUINT_TO_POINTER(i));
@@ -130,7 +140,7 @@ void html_append_file(GString *json, GHashTable *numbers, const struct file *fil
 {
 	void *number;
 
-	json_append_count(json, g_hash_table_lookup_extended(numbers, file, NULL, &number) ?
+	json_append_count(json, g_hash_table_lookup_extended(numbers, file, nullptr, &number) ?
 					GPOINTER_TO_UINT(number) :
 					UNKNOWN);
 }

@@ -13,7 +13,7 @@ void html_data(GString *out, const char *id, const GString *json);
  * `json` the file's "name", and either that element's id as "text" or why it is "absent". */
 void html_source(GString *out, GString *json, struct file *file, const char *id);
 
-/* Appends users' bytes as a printable JSON string; NULL gives null. */
+/* Appends users' bytes as a printable JSON string; null gives null. */
 void html_append_text(GString *json, const char *bytes);
 void html_add_text(GString *json, const char *key, const char *bytes);
 

@@ -11,10 +11,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* NULL gives null. */
+/* null gives null. */
 static void append_path(GString *out, const char *path)
 {
-	g_autofree char *encoded = path ? json_path_encode(path) : NULL;
+	g_autofree char *encoded = path ? json_path_encode(path) : nullptr;
 
 	json_append_string(out, encoded);
 }
@@ -184,7 +184,7 @@ static void add_functions(GString *out, const char *key, GPtrArray *functions,
 		numbering->functions[function->index] = numbering->next_function++;
 		json_append_next(out, "\n{");
 		json_add_string(out, "name", function->name);
-		add_path(out, "path", function->file ? function->file->name : NULL);
+		add_path(out, "path", function->file ? function->file->name : nullptr);
 		json_add_count(out, "line", function->line ? function->line : UNKNOWN);
 		if (function->is_user || function->figures.instructions != UNKNOWN)
 			add_figures(out, "calls", &function->figures);
@@ -233,7 +233,7 @@ static int compare_threads(const void *left, const void *right)
 
 static void add_threads(GString *out, const struct profile *profile, struct numbering *numbering)
 {
-	g_autoptr(GPtrArray) threads = g_ptr_array_copy(profile->threads, NULL, NULL);
+	g_autoptr(GPtrArray) threads = g_ptr_array_copy(profile->threads, nullptr, nullptr);
 	uint32_t number = 0;
 
 	g_ptr_array_sort(threads, compare_threads);
@@ -267,7 +267,8 @@ static int compare_stacks(const void *left, const void *right, void *data)
 	return COMPARE(numbering->functions[a->function->index], numbering->functions[b->function->index]) ?:
 		       COMPARE(a->line, b->line)       ?:
 		       COMPARE(a->inlined, b->inlined) ?:
-		       g_strcmp0(a->file ? a->file->name : NULL, b->file ? b->file->name : NULL);
+		       g_strcmp0(a->file ? a->file->name : nullptr,
+				 b->file ? b->file->name : nullptr);
 }
 
 static void add_stack(GString *out, const struct stack *stack, const struct numbering *numbering)
@@ -286,7 +287,7 @@ static void add_stack(GString *out, const struct stack *stack, const struct numb
 /* Level by level, so that each stack's caller has its number already. */
 static void add_stacks(GString *out, const struct profile *profile, struct numbering *numbering)
 {
-	g_autoptr(GPtrArray) sorted = g_ptr_array_copy(profile->stacks, NULL, NULL);
+	g_autoptr(GPtrArray) sorted = g_ptr_array_copy(profile->stacks, nullptr, nullptr);
 	struct stack **stacks = (struct stack **)sorted->pdata;
 
 	g_ptr_array_sort(sorted, compare_depths);
@@ -316,7 +317,7 @@ static int compare_tallies(const void *left, const void *right, void *data)
 
 static void add_times(GString *out, const struct profile *profile, struct numbering *numbering)
 {
-	g_autoptr(GPtrArray) tallies = g_ptr_array_copy(profile->tallies, NULL, NULL);
+	g_autoptr(GPtrArray) tallies = g_ptr_array_copy(profile->tallies, nullptr, nullptr);
 
 	g_ptr_array_sort_with_data(tallies, compare_tallies, numbering);
 	g_string_append(out, ",\n\"times\":[");

@@ -11,8 +11,8 @@
 
 void json_append_string(GString *out, const char *string)
 {
-	g_autofree char *valid = string ? g_utf8_make_valid(string, -1) : NULL;
-	json_object *value = valid ? json_object_new_string(valid) : NULL;
+	g_autofree char *valid = string ? g_utf8_make_valid(string, -1) : nullptr;
+	json_object *value = valid ? json_object_new_string(valid) : nullptr;
 
 	g_string_append(out, json_object_to_json_string_ext(value, JSON_C_TO_STRING_NOSLASHESCAPE));
 	json_object_put(value);

@@ -5,7 +5,7 @@
 #include <glib.h>
 #include <stdint.h>
 
-/* NULL gives null. Bytes that are not UTF-8 are replaced. */
+/* null gives null. Bytes that are not UTF-8 are replaced. */
 void json_append_string(GString *out, const char *string);
 
 /* UNKNOWN gives null. */

@@ -48,11 +48,10 @@ static void add_branches(GString *out, const struct line *line)
 	}
 }
 
-void view_lcov(GString *out, struct profile *profile, const struct view_options *options)
+void view_lcov(GString *out, struct profile *profile, const struct view_options *)
 {
-	(void)options;
 	EACH(file, file, profile->files) {
-		struct coverage coverage = { 0 };
+		struct coverage coverage = {};
 
 		coverage_add(&coverage, file);
 		if (!coverage.lines.all)

@@ -19,7 +19,7 @@ static bool write_file(const struct listing *listing, struct file *file, GError 
 {
 	/* Tidied as if absolute, so that no name leads out of the folder. */
 	g_autofree char *name = g_canonicalize_filename(file->name, "/");
-	g_autofree char *path = g_strconcat(listing->folder, name, ".txt", NULL);
+	g_autofree char *path = g_strconcat(listing->folder, name, ".txt", nullptr);
 	g_autofree char *parent = g_path_get_dirname(path);
 	g_autoptr(GString) out = g_string_new(listing->summary->str);
 
@@ -34,19 +34,19 @@ static bool write_file(const struct listing *listing, struct file *file, GError 
 static void write_job(void *data, unsigned index)
 {
 	struct listing *listing = data;
-	GError *error = NULL;
+	GError *error = nullptr;
 
 	if (!g_atomic_pointer_get(&listing->error) &&
 	    !write_file(listing, listing->profile->files->pdata[index], &error) &&
-	    !g_atomic_pointer_compare_and_exchange(&listing->error, NULL, error))
+	    !g_atomic_pointer_compare_and_exchange(&listing->error, nullptr, error))
 		g_error_free(error);
 }
 
 bool view_listing(const char *folder, struct profile *profile, const struct view_options *options,
 		  GError **error)
 {
-	g_autoptr(GString) summary = g_string_new(NULL);
-	struct listing listing = { folder, profile, options, summary, NULL };
+	g_autoptr(GString) summary = g_string_new(nullptr);
+	struct listing listing = { folder, profile, options, summary, nullptr };
 
 	summary_print(summary, profile, options);
 	parallel_for(profile->files->len, write_job, &listing);

@@ -13,7 +13,7 @@
 /* An exact name or path wins; otherwise whole trailing parts of the path must match. */
 static GPtrArray *files_called(const struct profile *profile, const char *name)
 {
-	g_autofree char *path = files_canonical(name), *suffix = g_strconcat("/", name, NULL);
+	g_autofree char *path = files_canonical(name), *suffix = g_strconcat("/", name, nullptr);
 	GPtrArray *found = g_ptr_array_new();
 
 	EACH(file, file, profile->files) {
@@ -31,7 +31,7 @@ static GPtrArray *files_called(const struct profile *profile, const char *name)
 static bool is_called(const struct function *function, const char *name)
 {
 	g_autofree char *brief = names_shorten(function->name),
-			*suffix = g_strconcat("::", name, NULL);
+			*suffix = g_strconcat("::", name, nullptr);
 
 	return strcmp(function->name, name) == 0 || strcmp(function->symbol, name) == 0 ||
 	       strcmp(brief, name) == 0 || g_str_has_suffix(brief, suffix);
@@ -71,7 +71,7 @@ static bool show_functions(GString *out, struct profile *profile,
 static void show_place(GString *out, struct profile *profile, const struct view_options *options,
 		       struct file *file, uint32_t number)
 {
-	const struct function *around = NULL;
+	const struct function *around = nullptr;
 
 	EACH(function, function, file->functions)
 		if (number && function->line <= number &&
@@ -88,10 +88,10 @@ bool view_show(GString *out, struct profile *profile, const struct view_options 
 {
 	g_autofree char *name = g_strdup(what);
 	char *colon = strrchr(name, ':');
-	g_autoptr(GPtrArray) files = NULL;
+	g_autoptr(GPtrArray) files = nullptr;
 	guint64 number = 0;
 
-	if (colon && g_ascii_string_to_unsigned(colon + 1, 10, 1, UINT32_MAX, &number, NULL))
+	if (colon && g_ascii_string_to_unsigned(colon + 1, 10, 1, UINT32_MAX, &number, nullptr))
 		*colon = '\0';
 	files = files_called(profile, name);
 	summary_print(out, profile, options);

@@ -49,7 +49,7 @@ static void print_time(GString *out, const struct profile *profile,
 {
 	const struct totals *totals = &profile->totals;
 	uint64_t counters_ns = summary_time_in_counters(profile);
-	g_autoptr(GString) text = g_string_new(NULL), parts = g_string_new(NULL);
+	g_autoptr(GString) text = g_string_new(nullptr), parts = g_string_new(nullptr);
 
 	g_string_printf(text, "%s: %s run%s", profile->program, figure_exact(profile->runs).text,
 			text_plural(profile->runs));
@@ -86,7 +86,7 @@ static void add_ratio(GString *text, struct ratio ratio, const char *what)
 void summary_print(GString *out, const struct profile *profile, const struct view_options *options)
 {
 	struct coverage coverage = coverage_of(profile);
-	g_autoptr(GString) text = g_string_new(NULL);
+	g_autoptr(GString) text = g_string_new(nullptr);
 
 	print_time(out, profile, options);
 	print_instructions(out, profile, options);
@@ -102,12 +102,13 @@ void summary_print(GString *out, const struct profile *profile, const struct vie
 /* The folder of the system header in which most of the time was spent, if that is over half. */
 static char *costly_header_folder(const struct profile *profile)
 {
-	g_autoptr(GHashTable) times = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	g_autoptr(GHashTable) times =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
 	uint64_t most_ns = known_or_zero(profile->totals.cpu_ns) / 2;
-	char *best = NULL;
+	char *best = nullptr;
 
 	EACH(tally, tally, profile->tallies) {
-		const struct stack *callee = NULL;
+		const struct stack *callee = nullptr;
 		const char *slash;
 		uint64_t ns;
 		char *folder;
@@ -149,7 +150,7 @@ void summary_print_hints(GString *out, const struct profile *profile,
 			 const struct view_options *options)
 {
 	g_autofree char *folder = costly_header_folder(profile);
-	g_autofree char *quoted = folder ? g_shell_quote(folder) : NULL;
+	g_autofree char *quoted = folder ? g_shell_quote(folder) : nullptr;
 	bool few = profile->sampled && profile->totals.samples < FEW_SAMPLES;
 
 	bool distorted = is_distorted(profile);

@@ -61,7 +61,7 @@ static int compare_rows(const void *left, const void *right)
 /* As everywhere, a line takes the kernel time that it caused. */
 static const struct stack *frame_of(const struct tally *tally, enum system_detail detail)
 {
-	const struct stack *charged = detail == DETAIL_LINE ? stack_charged(tally->stack) : NULL;
+	const struct stack *charged = detail == DETAIL_LINE ? stack_charged(tally->stack) : nullptr;
 
 	return charged && charged->line ? charged : tally->stack;
 }
@@ -78,7 +78,7 @@ static char *key_of(const struct thread *thread, const struct stack *frame,
 		return g_strdup_printf("%s\n%s\n%10u", thread->process, frame->file->name,
 				       frame->line);
 	return g_strjoin("\n", thread->process, frame->function->module, frame->function->symbol,
-			 NULL);
+			 nullptr);
 }
 
 /* The costliest first. */
@@ -97,7 +97,7 @@ static GPtrArray *make_rows(const struct profile *profile, enum system_detail de
 			*row = (struct row){ .key = g_steal_pointer(&key),
 					     .thread = tally->thread,
 					     .frame = frame,
-					     .pids = g_hash_table_new(NULL, NULL) };
+					     .pids = g_hash_table_new(nullptr, nullptr) };
 			g_hash_table_insert(row_at, row->key, row);
 			g_ptr_array_add(rows, row);
 		}
@@ -159,7 +159,7 @@ static void add_place(const struct sheet *sheet, const struct row *row, enum sys
 	struct table *table = sheet->table;
 	int width = sheet->options->width;
 	const struct stack *frame = row->frame;
-	g_autofree char *text = NULL;
+	g_autofree char *text = nullptr;
 
 	if (detail == DETAIL_THREAD) {
 		add_number(table, row->thread->pid);
@@ -179,7 +179,7 @@ static void add_place(const struct sheet *sheet, const struct row *row, enum sys
 		table_text(table, STYLE_PLAIN, text ? g_strstrip(text) : frame->function->name);
 	} else {
 		g_autofree char *name = names_shorten(frame->function->name);
-		g_autoptr(GString) cut = g_string_new(NULL);
+		g_autoptr(GString) cut = g_string_new(nullptr);
 
 		text = text_printable(name, -1);
 		text_append_cut(cut, text, width ? width / 3 : G_MAXINT);
@@ -207,7 +207,7 @@ static void print_table(GString *out, struct sheet sheet, const GPtrArray *rows,
 {
 	g_autoptr(Table) table = sheet.table = table_new(sheet.options);
 	bool with_idle = detail == DETAIL_PROCESS && !sheet.profile->system.narrowed;
-	struct row rest = { 0 }, idle = { 0 };
+	struct row rest = {}, idle = {};
 	unsigned shown = 0, left_out = 0;
 
 	add_columns(table, detail);
@@ -260,7 +260,7 @@ static void advise(GString *out, const struct sheet *sheet, const GPtrArray *pro
 		   const struct row *busy, enum system_part part)
 {
 	bool is_kernel = part == PART_KERNEL;
-	const struct row *most = NULL;
+	const struct row *most = nullptr;
 
 	EACH(row, row, processes)
 		if (!most || row->part_ns[part] > most->part_ns[part])
@@ -284,8 +284,8 @@ void view_system(GString *out, struct profile *profile, const struct view_option
 {
 	const struct system *system = &profile->system;
 	g_autoptr(GPtrArray) processes = make_rows(profile, DETAIL_PROCESS);
-	struct sheet sheet = { profile, options, NULL, 0 };
-	struct row busy = { 0 };
+	struct sheet sheet = { profile, options, nullptr, 0 };
+	struct row busy = {};
 
 	EACH(row, row, processes)
 		row_add(&busy, row);

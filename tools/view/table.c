@@ -33,10 +33,9 @@ struct table {
 static void append_styled(GString *out, const struct view_options *options, enum style style,
 			  const char *text, size_t length)
 {
-	static const char *const codes[] = {
-		[STYLE_BOLD] = "1",  [STYLE_FAINT] = "2",  [STYLE_HOT] = "1;31",
-		[STYLE_WARM] = "33", [STYLE_PLACE] = "36", [STYLE_NOTE] = "35"
-	};
+	static const char *const codes[] = { [STYLE_BOLD] = "1",   [STYLE_FAINT] = "2",
+					     [STYLE_HOT] = "1;31", [STYLE_WARM] = "33",
+					     [STYLE_PLACE] = "36", [STYLE_NOTE] = "35" };
 
 	if (options->colour && style != STYLE_PLAIN && length)
 		g_string_append_printf(out, "\033[%sm%.*s\033[0m", codes[style], (int)length, text);
@@ -47,9 +46,9 @@ static void append_styled(GString *out, const struct view_options *options, enum
 void paragraph(GString *out, const struct view_options *options, enum style style,
 	       const char *format, ...)
 {
-	g_autofree char *raw = NULL, *text = NULL;
-	g_auto(GStrv) words = NULL;
-	g_autoptr(GString) wrapped = g_string_new(NULL);
+	g_autofree char *raw = nullptr, *text = nullptr;
+	g_auto(GStrv) words = nullptr;
+	g_autoptr(GString) wrapped = g_string_new(nullptr);
 	va_list arguments;
 	int column = 0;
 
@@ -79,9 +78,9 @@ struct table *table_new(const struct view_options *options)
 {
 	struct table table = { options,
 			       g_array_new(false, false, sizeof(struct column)),
-			       g_string_new(NULL),
-			       g_string_new(NULL),
-			       g_string_new(NULL),
+			       g_string_new(nullptr),
+			       g_string_new(nullptr),
+			       g_string_new(nullptr),
 			       0,
 			       true };
 
@@ -138,7 +137,7 @@ void table_text(struct table *table, enum style style, const char *text)
 
 void table_cell(struct table *table, enum style style, const char *format, ...)
 {
-	g_autofree char *text = NULL;
+	g_autofree char *text = nullptr;
 	va_list arguments;
 
 	va_start(arguments, format);
@@ -161,7 +160,7 @@ void table_end_row(struct table *table)
 void table_bar(struct table *table, enum style style, double share)
 {
 	enum { FULL_BLOCK = 0x2588 }; /* the next seven are each an eighth narrower */
-	g_autoptr(GString) bar = g_string_new(NULL);
+	g_autoptr(GString) bar = g_string_new(nullptr);
 
 	for (int eighths = (int)(CLAMP(share, 0, 1) * BAR_COLUMNS * 8 + 0.5);
 	     eighths > 0 && table->options->colour; eighths -= 8)
@@ -187,7 +186,7 @@ static int total_width(const struct table *table)
 static void shrink(struct table *table, int narrowest)
 {
 	while (total_width(table) > table->options->width) {
-		struct column *widest = NULL;
+		struct column *widest = nullptr;
 
 		for (unsigned i = 0; i < table->columns->len; i++)
 			if (column_at(table, i)->flags & COLUMN_SHRINKS &&

@@ -23,7 +23,7 @@ struct ranking {
 	struct table *table;
 	bool narrow;
 	double highest;
-	GHashTable *endings; /* NULL until needed */
+	GHashTable *endings; /* null until needed */
 };
 
 static void add_figure_columns(struct ranking *ranking, const char *runs, const char *per_run)
@@ -117,7 +117,7 @@ static void print_functions(GString *out, struct ranking *ranking, GPtrArray *fu
 		g_autofree char *name = names_shorten(function->name);
 		struct figures figures = rank_figures(function);
 
-		add_figures(ranking, &figures, NULL);
+		add_figures(ranking, &figures, nullptr);
 		table_text(ranking->table, STYLE_PLACE, name);
 		if (function->file)
 			table_cell(ranking->table, STYLE_FAINT, "%s:%u",
@@ -155,7 +155,7 @@ static void print_sources(GString *out, struct profile *profile, const struct vi
 			  enum sort_key key)
 {
 	g_autoptr(GPtrArray) functions = rank_functions(profile, key, options->functions);
-	g_autoptr(GHashTable) shown = g_hash_table_new(wide_hash, NULL);
+	g_autoptr(GHashTable) shown = g_hash_table_new(wide_hash, nullptr);
 	int number = 0;
 
 	EACH(function, function, functions) {
@@ -184,12 +184,12 @@ void view_text(GString *out, struct profile *profile, const struct view_options 
 	g_autoptr(Table) table = table_new(options);
 	struct ranking ranking = { profile, rank_key(profile, options->sort),
 				   table,   options->width && options->width < WIDE_TERMINAL,
-				   0,	    NULL };
+				   0,	    nullptr };
 	g_autoptr(GPtrArray) lines = options->by == BY_LINE ?
 					     rank_lines(profile, ranking.key, options->top) :
 					     g_ptr_array_new();
 	g_autoptr(GPtrArray) functions =
-		lines->len ? NULL : rank_as_called(profile, ranking.key, options->top);
+		lines->len ? nullptr : rank_as_called(profile, ranking.key, options->top);
 
 	summary_print(out, profile, options);
 	g_string_append_c(out, '\n');

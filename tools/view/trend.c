@@ -19,7 +19,7 @@ static bool is_shown(const struct trend *trend, unsigned index)
 static void add_sparkline(struct table *table, const struct trend *trend, const double *values)
 {
 	enum { LOWEST_BLOCK = 0x2581 };
-	g_autoptr(GString) text = g_string_new(NULL);
+	g_autoptr(GString) text = g_string_new(nullptr);
 	double highest = 1e-9;
 
 	for (unsigned i = 0; i < trend->profiles->len; i++)
@@ -54,8 +54,8 @@ static void add_values(struct table *table, const struct trend *trend, const str
 
 static void add_track(struct table *table, const struct trend *trend, const struct track *track)
 {
-	const struct line *first = NULL, *last = NULL;
-	g_autofree char *text = NULL;
+	const struct line *first = nullptr, *last = nullptr;
+	g_autofree char *text = nullptr;
 
 	for (unsigned i = 0; i < trend->profiles->len; i++) {
 		first = first ? first : track->lines[i];

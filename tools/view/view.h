@@ -17,7 +17,7 @@ enum sort_key {
 enum breakdown { BY_LINE, BY_FUNCTION, BY_TREE, BY_THREAD, BY_PROCESS, BY_LIBRARY };
 
 static const char *const breakdown_names[] = { "line",	  "function", "tree", "thread",
-					       "process", "library",  NULL };
+					       "process", "library",  nullptr };
 
 struct view_options {
 	enum breakdown by;

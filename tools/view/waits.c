@@ -79,13 +79,13 @@ static int compare_sums(const void *left, const void *right)
 	       (a->cpu_ns + a->wait_ns > b->cpu_ns + b->wait_ns);
 }
 
-/* For one line, or for the whole program if that is NULL. The largest comes first. */
+/* For one line, or for the whole program if that is null. The largest comes first. */
 static GArray *sum_by_call(const struct profile *profile, const struct line *line)
 {
 	GArray *sums = g_array_new(false, false, sizeof(struct sum));
 
 	EACH(tally, tally, profile->tallies) {
-		const struct stack *charged = line ? stack_charged(tally->stack) : NULL;
+		const struct stack *charged = line ? stack_charged(tally->stack) : nullptr;
 		bool waits = tally->kind == TIME_WAIT;
 		struct sum *sum;
 
@@ -94,7 +94,7 @@ static GArray *sum_by_call(const struct profile *profile, const struct line *lin
 			continue;
 		sum = sum_for(sums, tally->cause,
 			      waits || g_str_has_prefix(tally->cause, "futex") ? wait_kind(tally) :
-										 NULL);
+										 nullptr);
 		*(waits ? &sum->wait_ns : &sum->cpu_ns) += tally->ns;
 	}
 	g_array_sort(sums, compare_sums);
@@ -115,7 +115,7 @@ static void print_lines(GString *out, const struct profile *profile,
 	EACH(line, line, lines) {
 		g_autofree char *text = source_text(line->file, line->number);
 		g_autoptr(GArray) sums = sum_by_call(profile, line);
-		const struct sum *most = sums->len ? &g_array_index(sums, struct sum, 0) : NULL;
+		const struct sum *most = sums->len ? &g_array_index(sums, struct sum, 0) : nullptr;
 
 		table_text(table, STYLE_PLAIN, figure_time((double)line->figures.wait_ns).text);
 		table_text(
@@ -155,16 +155,16 @@ static void print_calls(GString *out, GArray *sums, const struct view_options *o
 
 void waits_print(GString *out, const struct profile *profile, const struct view_options *options)
 {
-	g_autoptr(GArray) calls = profile->waits_sampled ? sum_by_call(profile, NULL) : NULL;
+	g_autoptr(GArray) calls = profile->waits_sampled ? sum_by_call(profile, nullptr) : nullptr;
 	g_autoptr(GArray) kinds = g_array_new(false, false, sizeof(struct sum));
-	g_autoptr(GString) shares = g_string_new(NULL);
+	g_autoptr(GString) shares = g_string_new(nullptr);
 	double all_ns = (double)known_or_zero(profile->totals.wait_ns);
 
 	if (!calls)
 		return;
 	EACH_VALUE(sum, call, calls)
 		if (call->wait_ns)
-			sum_for(kinds, call->kind, NULL)->wait_ns += call->wait_ns;
+			sum_for(kinds, call->kind, nullptr)->wait_ns += call->wait_ns;
 	g_array_sort(kinds, compare_sums);
 	for (unsigned i = 0; i < kinds->len; i++)
 		g_string_append_printf(
