@@ -111,8 +111,10 @@ void linecost_gcov_resume(void)
 	if (!process_shares_memory())
 		return;
 	lock_take();
-	if (pauses && --pauses == 0)
-		gcov_rebase();
+	if (pauses) {
+		if (--pauses == 0)
+			gcov_rebase();
+	}
 	lock_release();
 }
 

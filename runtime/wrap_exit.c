@@ -85,6 +85,7 @@ static size_t count_arguments(const char *first, va_list rest)
 	size_t count = 1;
 	va_list copy;
 
+	/* NOLINTNEXTLINE(clang-analyzer-security.VAList): it does not know C23's va_start */
 	va_copy(copy, rest);
 	for (const char *at = first; at; at = va_arg(copy, const char *))
 		count++;

@@ -378,7 +378,7 @@ repository() {
 }
 
 @test "the sample workflow is clean under actionlint" {
-    PATH=$PATH:$TESTS/../build/actionlint/bin
     command -v actionlint || skip "no actionlint: make deps installs it where there is micromamba"
-    actionlint "$TESTS/../samples/ci/github.yml"
+    # actionlint 1.7.12 is older than this runner.
+    actionlint -ignore 'label "ubuntu-26.04" is unknown' "$TESTS/../samples/ci/github.yml"
 }

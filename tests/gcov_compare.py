@@ -11,6 +11,7 @@ import json
 import math
 import os
 import re
+import shutil
 import subprocess
 import sys
 from collections import Counter
@@ -40,7 +41,8 @@ def add_line(counts, path, number, runs, branches):
 
 
 def add_gcc(counts, compiler, notes):
-    gcov = re.sub(r"(gcc|g\+\+|gfortran)(?=[-0-9]*$)", "gcov", compiler)
+    release = output([compiler, "-dumpversion"]).strip().split(".")[0]
+    gcov = shutil.which(f"gcov-{release}") or re.sub(r"(gcc|g\+\+|gfortran)(?=[-0-9]*$)", "gcov", compiler)
     report = json.loads(output([gcov, "--json-format", "--stdout", "-b", notes], notes.parent))
     for file in report["files"]:
         path = resolve(report["current_working_directory"], file["file"])

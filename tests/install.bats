@@ -123,6 +123,23 @@ offered() {
     done
 }
 
+@test "the recipe for CMake serves Fortran" {
+    mkdir fortran
+    sed 's/^project(.*/project(sums Fortran)/; s|\.\./swap_sort.c|sums.f90|' \
+        "$TESTS/../samples/cmake/CMakeLists.txt" >fortran/CMakeLists.txt
+    printf '%s\n' 'do i = 1, 7' 'print *, i' 'end do' 'end' >fortran/sums.f90
+    (cd fortran && FC=gfortran cmake -B build -DLINECOST=ON && MAKEFLAGS='' cmake --build build)
+    fortran/build/swap_sort
+    same "$(field runs sums.f90 2 fortran/build/swap_sort)" 7
+}
+
+@test "an older compiler is refused before anything is built" {
+    printf '#!/bin/sh\nexec gcc -U__GNUC__ -D__GNUC__=15 "$@"\n' >older && chmod +x older
+    run -2 env MAKEFLAGS='' make -s -C "$TESTS/.." BUILD="$PWD/build" CC="$PWD/older"
+    contains "$output" 'needs GCC 16'
+    same "$(find . -name '*.o')" ''
+}
+
 @test "counting instructions warns of assembly source" {
     printf '.text\nnop\n' >hand.s
     run -0 linecost cc --count=instructions gcc -c hand.s

@@ -1,6 +1,8 @@
 # The targets that check the project. The main Makefile includes this.
 STAGE = $(abspath $(BUILD))/stage
 TESTS ?= $(wildcard tests/*.bats)
+# What tests/deps installs: LLVM 22 under its plain names, and the programs from conda-forge.
+export PATH := $(CURDIR)/build/tools/bin:/usr/lib/llvm-22/bin:$(PATH)
 BENCHES ?= $(filter-out %/common.py,$(wildcard tests/bench/*.py))
 
 .PHONY: stage test bench lint lint-format lint-tidy lint-scripts lint-gcc lint-clang
@@ -19,9 +21,10 @@ bench: stage
 FORMATTED = $(shell find instrument runtime samples tools -name '*.[ch]') \
 	$(wildcard tests/unit/*.[ch] tests/fuzz/*.[ch])
 TIDIED = $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(FORMATTED)))
-SHELL_SCRIPTS = $(sort $(shell find packaging tests samples -name '*.bats' -o -name '*.bash' -o -name '*.sh'; \
-	grep -rlE '^.!/.*\b(ba)?sh$$' .ci packaging tests samples))
-PYTHON_SCRIPTS = $(sort $(shell find tests -name '*.py'; grep -rlIE '^.!/.*python3$$' tests))
+OWN_FILES = $(shell find .ci packaging tests samples -name node_modules -prune -o -type f -print)
+SHELL_SCRIPTS = $(sort $(filter %.bats %.bash %.sh,$(OWN_FILES)) \
+	$(shell grep -lIE '^.!/.*\b(ba)?sh$$' $(OWN_FILES)))
+PYTHON_SCRIPTS = $(sort $(filter %.py,$(OWN_FILES)) $(shell grep -lIE '^.!/.*python3$$' $(OWN_FILES)))
 
 lint: lint-format lint-scripts lint-tidy lint-gcc lint-clang
 lint-tidy: $(TIDIED)
@@ -36,9 +39,7 @@ lint-scripts: | $(AFTER_DEPS)
 	@# A case's build.sh gets lists of words in $$CC, $$CFLAGS and $$LDLIBS.
 	shellcheck -e SC2086 $(filter tests/cases/%.sh,$(SHELL_SCRIPTS))
 	pyflakes3 $(PYTHON_SCRIPTS)
-	@# A Node.js other than Debian's does not look where Debian keeps eslint's modules.
-	@# The default format needs a package that Debian only recommends.
-	NODE_PATH=/usr/share/nodejs eslint --format unix tools/view/html
+	tests/lint/node_modules/.bin/eslint --config tests/lint/eslint.config.js tools/view/html tests/lint
 
 $(BUILD)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(FORMATTED)) | $(GENERATED)
 	@echo clang-tidy $<
@@ -46,6 +47,6 @@ $(BUILD)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(FORMATTED)) | $(GENERATED)
 	@mkdir -p $(@D) && touch $@
 
 lint-gcc lint-clang: lint-%: | $(AFTER_DEPS)
-	$(MAKE) -s all CC=$* BUILD=$(BUILD)/$* WERROR=-Werror
+	$(MAKE) -s all CC="$(if $(filter gcc,$*),$(CC),clang)" BUILD=$(BUILD)/$* WERROR=-Werror
 
 include tests/fuzz/fuzz.mk

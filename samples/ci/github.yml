@@ -7,9 +7,9 @@ permissions:
 
 jobs:
   gate:
-    runs-on: ubuntu-24.04
+    runs-on: ubuntu-26.04
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           # The pull request merged into its base, and that base.
           fetch-depth: 2
@@ -26,7 +26,7 @@ jobs:
           GATE_RUN: ./prog tests/input.txt
           GATE_PROGRAM: prog
         run: ci/linecost-gate HEAD^
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: linecost

@@ -1,7 +1,7 @@
 # Add to .gitlab-ci.yml, and save linecost-gate as ci/linecost-gate.
 # Set the CI/CD variable LINECOST_REPOSITORY to the Git address of your copy of linecost.
 linecost:
-  image: debian:12
+  image: gcc:16
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
     # A merge request shows findings only once its target branch has a report too.
@@ -13,7 +13,6 @@ linecost:
     GATE_RUN: ./prog tests/input.txt
     GATE_PROGRAM: prog
   before_script:
-    - apt-get update && apt-get install -y git make
     - git clone --depth 1 "$LINECOST_REPOSITORY" /tmp/linecost
     - make -C /tmp/linecost deps install
   script:

@@ -14,6 +14,7 @@ struct options {
 };
 
 enum option_group {
+	OPTIONS_NONE = 0,
 	OPTIONS_OUTPUT = 1 << 0,	/* -o and --format */
 	OPTIONS_READ = 1 << 1,		/* the border and the root */
 	OPTIONS_VIEW = 1 << 2,		/* what a report shows */

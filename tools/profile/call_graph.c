@@ -197,7 +197,7 @@ static void add_stacks(struct building *building)
 				step_into(building, stack,
 					  stack->caller ? &steps[stack->caller->index] : &outside);
 	EACH(tally, tally, profile->tallies)
-		if (tally->kind != TIME_WAIT)
+		if (tally->kind != TIME_WAIT && tally->stack)
 			add_tally(&steps[tally->stack->index], tally);
 }
 

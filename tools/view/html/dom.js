@@ -7,7 +7,7 @@ function el(selector, ...children) {
   const [tag, ...classes] = selector.split(".");
   const element = document.createElement(tag || "div");
   if (classes.length) element.className = classes.join(" ");
-  if (children[0] && children[0].constructor === Object) Object.assign(element, children.shift());
+  if (children[0]?.constructor === Object) Object.assign(element, children.shift());
   for (const child of children.flat()) if (child) element.append(child);
   return element;
 }
@@ -20,7 +20,7 @@ function readData(id) {
 /* All state is in the address, "#view?key=value", so that any view can be pasted to a colleague. */
 function address(view, state = {}) {
   const query = String(new URLSearchParams(Object.entries(state).filter(([, value]) => value)));
-  return `#${view}${query && "?"}${query.replace(/%2F/g, "/")}`;
+  return `#${view}${query && "?"}${query.replaceAll("%2F", "/")}`;
 }
 
 function link(view, state, ...children) {

@@ -12,7 +12,7 @@ const branchName = (branch) => (branch.owner ? branch.owner.name : "all");
 function frameOf(profile, branch, state, hottest) {
   const owner = branch.owner;
   const figures = `${share(branch.total, profile.cpu)}, ${time(branch.total)}`;
-  const kind = owner && owner.isUser ? heatOf(branch.self, hottest) : "outside";
+  const kind = owner?.isUser ? heatOf(branch.self, hottest) : "outside";
   const name = owner ? functionLink(owner) : el("span", "all");
   const title = `${owner ? owner.fullName : "all"}\n${figures}; ${time(branch.self) || "none"} of it its own`;
   const frame = el(`.frame.${kind}`, { title }, name, el("span.size", share(branch.total, profile.cpu)));
@@ -81,7 +81,7 @@ function timeFound(profile, state) {
 
 function flameView(profile, state) {
   const zoomed = profile.tree[Number(state.zoom)];
-  const owner = zoomed && zoomed.owner;
+  const owner = zoomed?.owner;
   const holder = el(".sheet");
   const found = el("span.count", { role: "status" });
   const draw = () => {

@@ -34,13 +34,13 @@ function startPage() {
     const current = views.find(([key]) => key === (name || "overview"));
     const tab = ([key, make, title]) =>
       Object.assign(link(key, {}, title), { ariaCurrent: current && make === current[1] ? "page" : null });
-    view = (current && current[1](report, Object.fromEntries(new URLSearchParams(query)))) || {
+    view = current?.[1](report, Object.fromEntries(new URLSearchParams(query))) || {
       element: el(".sheet", el("p.warning", "This link names something that is not in this report.")),
     };
     document.title = [view.title, report.program, "linecost"].filter(Boolean).join(" · ");
     document.getElementById("tabs").replaceChildren(...views.filter(([, , title]) => title).map(tab));
     main.replaceChildren(view.element);
-    if (view.start) view.start();
+    view.start?.();
   }
 
   function press(event) {
@@ -50,7 +50,7 @@ function startPage() {
       return;
     }
     const box = event.key === "/" && main.querySelector("input");
-    const action = box ? () => (box.focus(), box.select()) : view.keys && view.keys.get(event.key);
+    const action = box ? () => (box.focus(), box.select()) : view.keys?.get(event.key);
     if (!action) return;
     event.preventDefault();
     action();

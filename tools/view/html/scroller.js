@@ -62,6 +62,6 @@ class Scroller {
       this.window.insertBefore(this.rows.get(index), this.rows.get(index + 1) || null);
     }
     this.window.style.top = `${this.element.scrollTop - (top - first) * ROW_PIXELS}px`;
-    if (this.onDraw) this.onDraw();
+    this.onDraw?.();
   }
 }

@@ -22,7 +22,7 @@ function inOrder(rows) {
     ends[low] = { row, before: ends[low - 1] };
   }
   const chain = [];
-  for (let at = ends[ends.length - 1]; at; at = at.before) chain.push(at.row);
+  for (let at = ends.at(-1); at; at = at.before) chain.push(at.row);
   return chain.reverse();
 }
 
@@ -76,7 +76,7 @@ function sidesView(diff, state) {
 
   function makeRow(index) {
     const delta = deltas[index];
-    const change = sides(index).reverse().find((row) => row.why) || {};
+    const change = sides(index).findLast((row) => row.why) ?? {};
     const kind = change.noise ? "noise" : delta > 0 ? `heat.${heatOf(delta, most)}` : "fell";
     const middle = [
       el(".cell.figure.delta", el(`span.${kind}`, diff.signed(delta))),

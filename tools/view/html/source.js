@@ -73,7 +73,7 @@ function sourceView(profile, state) {
 
   function markAt(index) {
     const line = lineAt(index);
-    const weight = line && line[profile.heat];
+    const weight = line?.[profile.heat];
     if (weight) return { kind: heatOf(weight, most), weight };
     return line && isUnrun(line) ? { kind: "unrun", weight: 0 } : null;
   }
@@ -81,7 +81,7 @@ function sourceView(profile, state) {
   function onSelect(index) {
     const [line, number] = [lineAt(index), numbers[index]];
     const named = index === first && linked.owner;
-    const owner = named || (line && line.owner);
+    const owner = named || line?.owner;
     remember(state, { line: number, function: named && String(named.index) });
     details.replaceChildren(
       line ? lineDetails(profile, line) : el("section", el("h2", `Line ${number}`), el("p.signature", "No figures.")),

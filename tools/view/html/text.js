@@ -21,7 +21,7 @@ const TOKEN = new RegExp(
 
 /* The lines of a file; none if its text is absent. */
 function textOf(file) {
-  if (!file.textLines) file.textLines = file.text ? readData(file.text).split("\n") : [];
+  file.textLines ??= file.text ? readData(file.text).split("\n") : [];
   return file.textLines;
 }
 
@@ -40,12 +40,12 @@ function widthOf(file) {
 function endsInComment(text, startsInComment) {
   if (!text.includes(startsInComment ? "*/" : "/*")) return startsInComment;
   const tokens = ((startsInComment ? "/*" : "") + text.slice(0, MOST_COLUMNS)).match(TOKEN);
-  const last = tokens[tokens.length - 1];
+  const last = tokens.at(-1);
   return text.length <= MOST_COLUMNS && last.startsWith("/*") && !last.slice(2).endsWith("*/");
 }
 
 function startsInComment(file, number) {
-  const known = file.inComment || (file.inComment = [false]);
+  const known = (file.inComment ??= [false]);
   const lines = textOf(file);
   for (let i = known.length - 1; i < number - 1; i++) known.push(endsInComment(lines[i], known[i]));
   return known[number - 1];
