@@ -6,7 +6,7 @@ load helpers
 SOURCES=$TESTS/counts
 read -ra COMPILERS <<<"gcc clang ${MORE_COMPILERS:-}"
 # Only some releases have these.
-for older in gcc-11 gcc-12; do
+for older in gcc-11 gcc-12 clang-14; do
     if [[ $(type -P $older) && $(type -P "${older/gcc/g++}") && ! $(type -P $older) -ef $(type -P gcc) ]]; then
         COMPILERS+=("$older")
     fi
@@ -91,6 +91,17 @@ agrees_and_recorded() {
         for way in plain fork exec reset dump; do ./prog "$way"; done
         cmp processes.gcda expected
     done
+}
+
+@test "objects whose counters never reach the runtime are named" {
+    [[ $(gcc-12 -dumpversion) == 12 && $(gcc -dumpversion) != 12 ]] || skip "there is no second release of GCC"
+    gcc-12 -g --coverage -c "$SOURCES/other.c"
+    build "$SOURCES/hard.c" other.o
+    ./prog
+    contains "$(linecost ./prog -f json | jq -r '.warnings[]')" "No counts for 1 of 2 object files"
+    rebuild "$SOURCES"/{hard,other}.c
+    ./prog
+    [[ $(linecost ./prog -f json | jq -r '.warnings[]') != *'No counts'* ]]
 }
 
 @test "fork and exec count as in gcov" {

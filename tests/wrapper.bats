@@ -211,7 +211,7 @@ alike() {
         contains "$(cat found)" "-DHAVE_STRDUP=1"
         same "$(find . -name '*conftest*')" ""
 
-        printf '%s\n' 'cmake_minimum_required(VERSION 3.16)' 'project(p C)' \
+        printf '%s\n' 'cmake_minimum_required(VERSION 4.4)' 'project(p C)' \
             'add_library(thirds SHARED thirds.c)' 'add_executable(prog main.c)' \
             'target_link_libraries(prog thirds)' >CMakeLists.txt
         cmake -B by-cmake -G Ninja
@@ -232,7 +232,7 @@ alike() {
     sources
     printf 'extern "C" int thirds(int), seven(void);\nint main() {\n return thirds(10) + seven() != 11;\n}\n' >main.cpp
     printf 'function seven() bind(c)\n integer :: seven\n seven = 7\nend function\n' >seven.f90
-    linecost cc gcc main.cpp thirds.c seven.f90 -o prog -lstdc++ -lgfortran
+    linecost cc gfortran main.cpp thirds.c seven.f90 -o prog -lstdc++
     ./prog
     same "$(field runs thirds.c 6) $(field runs main.cpp 3) $(field runs seven.f90 3)" "4 1 1"
     echo 'int seven(void) { return 7; }' >seven.c
@@ -304,6 +304,21 @@ END
         same "$(field runs thirds.c 6) $(field runs main.c 2)" "4 1"
     }
     each check
+}
+
+@test "defer and named loops get gcov's counters, with a warning" {
+    printf '%s\n' 'int main(void) { int n = 0;' 'for (int i = 0; i < 3; i++) {' '_Defer' 'n++;' \
+        'if (i == 1) continue; }' 'return n != 3; }' >defer.c
+    run -0 linecost cc clang -fdefer-ts defer.c -o prog
+    contains "$output" "defer.c:3: defer is not supported"
+    ./prog
+    same "$(field runs defer.c 4)" 3
+    printf '%s\n' 'int main(void) { int n = 0;' 'outer: for (int i = 0; i < 3; i++) for (;;) {' 'n++;' \
+        'continue outer; }' 'return n != 3; }' >named.c
+    run -0 linecost cc clang -std=c2y named.c -o prog
+    contains "$output" "named.c:4: named loops are not supported"
+    ./prog
+    same "$(field runs named.c 3)" 3
 }
 
 @test "--show-annotated prints text that compiles to the same counts, and writes nothing" {

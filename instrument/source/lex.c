@@ -34,6 +34,7 @@ static const struct spellings {
 	{ KEY_CASE, "case" },
 	{ KEY_CONTINUE, "continue" },
 	{ KEY_DEFAULT, "default" },
+	{ KEY_DEFER, "_Defer" },
 	{ KEY_DO, "do" },
 	{ KEY_ELSE, "else" },
 	{ KEY_FOR, "for" },

@@ -48,6 +48,7 @@ enum keyword {
 	KEY_CASE,
 	KEY_CONTINUE,
 	KEY_DEFAULT,
+	KEY_DEFER,
 	KEY_DO,
 	KEY_ELSE,
 	KEY_FOR,

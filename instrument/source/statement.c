@@ -276,6 +276,8 @@ static Token read_item(struct parser *parser, Token start)
 		return read_leaving(parser, start, at, at + 1,
 				    keyword_of(at) == KEY_BREAK ? function->on_break :
 								  function->on_continue);
+	case KEY_DEFER:
+		return parser_fail(parser, at, "defer is not supported");
 	case KEY_GOTO:
 		return read_goto(parser, start, at);
 	case KEY_ASM:

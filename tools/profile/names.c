@@ -123,5 +123,10 @@ bool names_fit(const char *demangled, const char *debug_name)
 
 char *names_strip_clone(const char *symbol)
 {
-	return g_strndup(symbol, *symbol ? 1 + strcspn(symbol + 1, ".@") : 0);
+	const char *end = symbol;
+
+	/* GCC names the type of a coroutine's state NAME.Frame, inside the symbol of its body. */
+	while (*end && (end == symbol || g_str_has_prefix(end, ".Frame")))
+		end += 1 + strcspn(end + 1, ".@");
+	return g_strndup(symbol, (size_t)(end - symbol));
 }

@@ -156,6 +156,33 @@ static void list_recorded_units(const struct module_counts *all, GArray *units)
 	}
 }
 
+/* libgcov turns away the objects of another release of GCC, and clang's need --wrap. */
+static void judge_unrecorded(const struct module_counts *all, GArray *units)
+{
+	g_autoptr(GPtrArray) paths = binary_gcda_paths(all->module->binary);
+	g_autoptr(GHashTable) recorded = g_hash_table_new(g_str_hash, g_str_equal);
+
+	if (paths->len <= units->len)
+		return;
+	EACH_VALUE(unit, unit, units)
+		g_hash_table_add(recorded, (char *)unit->gcda_path);
+	for (unsigned i = 0; i < paths->len; i++) {
+		g_autofree char *notes =
+			g_hash_table_contains(recorded, paths->pdata[i]) ?
+				nullptr :
+				find_notes(&all->reading->locator, paths->pdata[i]);
+
+		if (!notes)
+			continue;
+		profile_warn(all->reading->profile,
+			     "No counts for %u of %u object files, whose counters did not reach "
+			     "the runtime (that of %s is one). Build all with one release of one "
+			     "compiler, or with `linecost cc`.",
+			     paths->len - units->len, paths->len, notes);
+		return;
+	}
+}
+
 static void judge_gcda(const struct module_counts *all)
 {
 	const struct recording_header *header = all->reading->pile->arena.header;
@@ -219,7 +246,9 @@ bool gcov_read_counts(struct reading *reading, struct module *module, GHashTable
 			     "%s is one). Rebuild with -ftest-coverage, or say where the build is "
 			     "with --root.",
 			     all.missing, units->len, all.first_missing);
-	if (!recorded)
+	if (recorded)
+		judge_unrecorded(&all, units);
+	else
 		judge_gcda(&all);
 	judge_threads(&all);
 	return true;
