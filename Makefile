@@ -8,6 +8,10 @@ LDCONFIG ?= ldconfig
 CFLAGS ?= -O2 -g
 # For the tools alone, such as -fsanitize=address: the runtime lives inside other programs.
 TOOL_FLAGS ?=
+# Where GCC 16 is not the default compiler, Debian and Ubuntu have it under this name.
+ifeq ($(origin CC),default)
+CC = $(if $(shell command -v gcc-16),gcc-16,gcc)
+endif
 
 ifeq ($(MAKELEVEL)$(filter -j%,$(MAKEFLAGS)),0)
 MAKEFLAGS += -j$(shell nproc)
@@ -34,31 +38,36 @@ CLANG_WRAP = $(addprefix $(WRAP)llvm_,gcov_init gcda_start_file gcda_emit_functi
 
 RUNTIME_SOURCES = $(wildcard runtime/*.c)
 STUB_SOURCES = $(wildcard runtime/stub/*.c)
-# The tools add recordings up with the runtime's own code.
-TOOL_SOURCES = $(wildcard tools/*/*.c instrument/*.c instrument/*/*.c) runtime/arena.c runtime/sys.c
+# The tools identify builds and add recordings up with the runtime's own code.
+TOOL_SOURCES = $(wildcard tools/*/*.c instrument/*.c instrument/*/*.c) $(addprefix runtime/,arena.c identity.c sys.c)
 RUNTIME_OBJECTS = $(RUNTIME_SOURCES:%.c=$(BUILD)/guest/%.o)
 STUB_OBJECTS = $(STUB_SOURCES:%.c=$(BUILD)/guest/%.o)
 TOOL_OBJECTS = $(TOOL_SOURCES:%.c=$(BUILD)/host/%.o)
 LIBRARIES = $(addprefix $(BUILD)/lib/liblinecost,.so.1 .so .a _stub.a _static.a)
 
-.PHONY: all deps demo install uninstall deb clean
+.PHONY: all compiler deps demo install uninstall deb clean
 all: $(BUILD)/bin/linecost $(LIBRARIES)
 
 # `make deps GOAL` must finish installing before it compiles anything.
 AFTER_DEPS = $(filter deps,$(MAKECMDGOALS))
 
-$(BUILD)/guest/%.o: %.c Makefile | $(AFTER_DEPS)
+compiler: | $(AFTER_DEPS)
+	@$(CC) -E -dM -x c /dev/null | awk '$$2 == "__GNUC__" && $$3 >= 16 || \
+		$$2 == "__clang_major__" && $$3 >= 22 { fit = 1 } END { exit !fit }' || \
+		{ echo "Building linecost needs GCC 16 or clang 22; install one, and name it in CC" >&2; exit 1; }
+
+$(BUILD)/guest/%.o: %.c Makefile | compiler
 	@mkdir -p $(@D)
 	$(BRIEF)$(CC) $(BASE_FLAGS) $(RUNTIME_FLAGS) $(WERROR) -MMD -MP -c $< -o $@
 
-$(BUILD)/host/%.o: %.c Makefile | $(AFTER_DEPS)
+$(BUILD)/host/%.o: %.c Makefile | compiler
 	@mkdir -p $(@D)
 	$(BRIEF)$(CC) $(BASE_FLAGS) $(TOOL_CPPFLAGS) $(CPPFLAGS) $(CFLAGS) $(TOOL_FLAGS) $(WERROR) -MMD -MP -c $< -o $@
 
 GENERATED = $(BUILD)/generated/syscall_names.h
 $(TOOL_OBJECTS): | $(GENERATED)
 
-$(BUILD)/generated/syscall_names.h: Makefile | $(AFTER_DEPS)
+$(BUILD)/generated/syscall_names.h: Makefile | compiler
 	@mkdir -p $(@D)
 	$(CC) -E -dM -include asm/unistd.h -x c /dev/null | \
 		sed -n 's/^#define __NR_\([a-z0-9_]*\) \([0-9]*\)$$/[\2] = "\1",/p' >$@

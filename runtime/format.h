@@ -39,7 +39,7 @@ enum recording_flag {
 	RECORDING_UNSEEN_CHILD = 1 << 11,  /* a child of _Fork or clone could not save its counts */
 };
 
-/* A GNU build ID, cut or padded with zeros; see recording_id_from_file for files without one. */
+/* A GNU build ID, cut or padded with zeros; see identity.h for files without one. */
 struct recording_id {
 	uint8_t bytes[RECORDING_ID_BYTES];
 };
@@ -156,20 +156,19 @@ static inline uint64_t tally_key(enum tally_kind kind, uint16_t thread, uint16_t
 			 (uint64_t)kind << 32 | (uint64_t)detail << 16 | thread);
 }
 
-/* Stands in for the build ID of a file that was linked without one. */
-static inline struct recording_id recording_id_from_file(uint64_t size_bytes, uint64_t mtime_ns)
-{
-	struct recording_id id = { { 0 } };
-
-	for (int i = 0; i < 8; i++) {
-		id.bytes[i] = (uint8_t)(mtime_ns >> 8 * i);
-		id.bytes[8 + i] = (uint8_t)(size_bytes >> 8 * i);
-	}
-	return id;
-}
-
-/* Every module linked with the runtime has an ELF note of this name and type. It holds three
- * 32-bit offsets, each from its own address: to the start and the end of the module's counters,
- * and to its anchor. */
+/* Every module linked with the runtime has an ELF note of this name and type. */
 #define LINECOST_NOTE_NAME "linecost"
 #define LINECOST_NOTE_TYPE 1
+
+/* What that note holds: offsets, each from its own address. It may lack the last. */
+struct linecost_note {
+	int32_t counters_start, counters_end;
+	int32_t anchor;
+	int32_t identity;
+};
+
+/* Room in a module for its identity, which is worked out once. */
+struct linecost_identity {
+	struct recording_id id;
+	bool is_known;
+};

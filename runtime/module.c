@@ -1,12 +1,14 @@
 /* Which loaded file an address belongs to, found without the loader's locks. */
 #include "module.h"
 
+#include "identity.h"
 #include "recording.h"
 #include "sys.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <sys/auxv.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 
 /* Weak, so that toolchains with an older libc of their own can link against the runtime. */
@@ -48,16 +50,25 @@ static uintptr_t follow(const int32_t *offset)
 	return (uintptr_t)offset + (uintptr_t)(intptr_t)*offset;
 }
 
-bool image_counters(const struct image *image, struct image_counters *counters)
+/* Returns null if the file has no note of ours, or one that ends before `wanted_bytes`. */
+static const struct linecost_note *find_own_note(const struct image *image, size_t wanted_bytes)
 {
 	size_t size_bytes = 0;
-	const int32_t *offsets = (const int32_t *)find_note(image, LINECOST_NOTE_NAME,
-							    LINECOST_NOTE_TYPE, &size_bytes);
+	const void *note = find_note(image, LINECOST_NOTE_NAME, LINECOST_NOTE_TYPE, &size_bytes);
 
-	if (!offsets || size_bytes < 3 * sizeof(*offsets))
+	return size_bytes >= wanted_bytes ? note : nullptr;
+}
+
+bool image_counters(const struct image *image, struct image_counters *counters)
+{
+	const struct linecost_note *note =
+		find_own_note(image, offsetof(struct linecost_note, identity));
+
+	if (!note)
 		return false;
-	*counters = (struct image_counters){ follow(&offsets[0]), follow(&offsets[1]),
-					     (bool *)follow(&offsets[2]) };
+	*counters =
+		(struct image_counters){ follow(&note->counters_start), follow(&note->counters_end),
+					 (bool *)follow(&note->anchor) };
 	return true;
 }
 
@@ -79,22 +90,68 @@ static void find_path(const struct image *image, char *path)
 	text_add(&text, name);
 }
 
-struct recording_id image_identify(const struct image *image, char path[static PATH_BYTES])
+/* Other libraries have no room for one, and would be read anew by each thread's signal handler. */
+static struct linecost_identity *find_identity(const struct image *image)
 {
-	struct recording_id id = { { 0 } };
+	static struct linecost_identity of_program;
+	const struct linecost_note *note = find_own_note(image, sizeof(*note));
+
+	if (!*image->name)
+		return &of_program;
+	return note ? (struct linecost_identity *)follow(&note->identity) : nullptr;
+}
+
+/* From the file, since in memory the loader and a debugger change it. Threads that race here all
+ * write the same bytes. */
+static void identify_contents(struct linecost_identity *identity, const char *path)
+{
+	long fd = sys(openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC), size_bytes, file;
+
+	if (fd < 0)
+		return;
+	size_bytes = sys(lseek, fd, 0, SEEK_END);
+	file = sys(mmap, 0, size_bytes, PROT_READ, MAP_PRIVATE, fd, 0);
+	sys(close, fd);
+	if (file < 0)
+		return;
+	identity->id = identity_of_contents((const uint8_t *)file, (size_t)size_bytes);
+	store(&identity->is_known, true);
+	sys(munmap, file, size_bytes);
+}
+
+/* Returns where the file holds its identity, or null. */
+static const uint8_t *identify(const struct image *image, char *path, struct recording_id *id)
+{
+	struct linecost_identity *identity = find_identity(image);
 	struct stat status = {};
 	size_t size_bytes = 0;
 	const uint8_t *build_id = find_note(image, "GNU", NT_GNU_BUILD_ID, &size_bytes);
 
 	find_path(image, path);
 	if (build_id) {
-		bytes_copy(&id, build_id, size_bytes < sizeof(id) ? size_bytes : sizeof(id));
-		return id;
+		*id = (struct recording_id){};
+		bytes_copy(id, build_id, size_bytes < sizeof(*id) ? size_bytes : sizeof(*id));
+		return build_id;
+	}
+	if (identity && !load(&identity->is_known))
+		identify_contents(identity, path);
+	if (identity && load(&identity->is_known)) {
+		*id = identity->id;
+		return identity->id.bytes;
 	}
 	sys(newfstatat, AT_FDCWD, path, &status, 0);
-	return recording_id_from_file((uint64_t)status.st_size,
-				      (uint64_t)status.st_mtim.tv_sec * NS_PER_S +
-					      (uint64_t)status.st_mtim.tv_nsec);
+	*id = identity_of_status((uint64_t)status.st_size,
+				 (uint64_t)status.st_mtim.tv_sec * NS_PER_S +
+					 (uint64_t)status.st_mtim.tv_nsec);
+	return nullptr;
+}
+
+struct recording_id image_identify(const struct image *image, char path[static PATH_BYTES])
+{
+	struct recording_id id;
+
+	identify(image, path, &id);
+	return id;
 }
 
 static const ElfW(Phdr) * find_segment(const struct image *image, uint32_t type, uintptr_t inside)
@@ -119,9 +176,8 @@ static bool has_file_name(const char *path, const char *prefix)
 static void describe(struct module *module, const struct image *image, char *path)
 {
 	const ElfW(Phdr) *table = find_segment(image, PT_GNU_EH_FRAME, 0), *around = nullptr;
-	size_t size_bytes = 0;
 
-	*module = (struct module){ .start = UINTPTR_MAX, .bias = image->bias };
+	*module = (struct module){ .start = UINTPTR_MAX, .image = *image };
 	for (const ElfW(Phdr) *at = image->headers; at < image->headers + image->count; at++) {
 		if (at->p_type != PT_LOAD)
 			continue;
@@ -134,9 +190,8 @@ static void describe(struct module *module, const struct image *image, char *pat
 	if (around)
 		eh_frame_from_header(&module->frames, image->bias + table->p_vaddr,
 				     image->bias + around->p_vaddr, around->p_memsz);
-	module->id = image_identify(image, path);
+	module->id_in_memory = identify(image, path, &module->id);
 	module->is_openmp = has_file_name(path, "libgomp.") || has_file_name(path, "libomp.");
-	module->id_in_memory = find_note(image, "GNU", NT_GNU_BUILD_ID, &size_bytes);
 	module->number = arena_module(&recording, &module->id, path);
 }
 
@@ -170,7 +225,7 @@ static void find_frames_in_file(struct module *module, const char *path)
 		sys(pread64, fd, &section, sizeof(section), header.e_shoff + i * sizeof(section));
 		sys(pread64, fd, name, sizeof(name), names.sh_offset + section.sh_name);
 		if (bytes_equal(name, wanted, sizeof(wanted)) && section.sh_flags & SHF_ALLOC) {
-			eh_frame_from_section(&module->frames, module->bias + section.sh_addr,
+			eh_frame_from_section(&module->frames, module->image.bias + section.sh_addr,
 					      section.sh_size);
 			break;
 		}
@@ -208,15 +263,6 @@ uint32_t module_number_at(uintptr_t address)
 	return (uint32_t)dl_iterate_phdr(number_image, (void *)address);
 }
 
-static uint64_t hash_name(const char *name)
-{
-	uint64_t hash = 1;
-
-	while (*name)
-		hash = hash * 131 + (unsigned char)*name++;
-	return hash;
-}
-
 static bool holds(const struct module *module, uintptr_t address)
 {
 	return address >= module->start && address < module->end;
@@ -227,9 +273,16 @@ bool module_is_program(uintptr_t address)
 	return holds(&program, address);
 }
 
+static uint64_t hash_layout(const struct image *image)
+{
+	return bytes_hash(0, image->headers, image->count * sizeof(*image->headers));
+}
+
+/* The identity's address can be read only once the layout is known to be the same. */
 static bool is_same_file(const struct module *module, uintptr_t bias, uint64_t name_hash)
 {
-	return module->bias == bias && module->name_hash == name_hash &&
+	return module->image.bias == bias && module->name_hash == name_hash &&
+	       module->layout_hash == hash_layout(&module->image) &&
 	       (!module->id_in_memory || bytes_equal(module->id_in_memory, &module->id, 8));
 }
 
@@ -250,7 +303,7 @@ const struct module *module_find(struct module_cache *cache, uintptr_t address)
 	map = found.dlfo_link_map;
 	if (!map) /* being unloaded */
 		return nullptr;
-	name_hash = hash_name(map->l_name);
+	name_hash = bytes_hash(0, map->l_name, bytes_length(map->l_name));
 	for (module = cache->entries; module < cache->entries + LENGTH(cache->entries); module++)
 		if (holds(module, address) && is_same_file(module, map->l_addr, name_hash))
 			return module;
@@ -261,5 +314,6 @@ const struct module *module_find(struct module_cache *cache, uintptr_t address)
 	module = &cache->entries[cache->next++ % LENGTH(cache->entries)];
 	describe(module, &image, cache->path);
 	module->name_hash = name_hash;
+	module->layout_hash = hash_layout(&image);
 	return module;
 }

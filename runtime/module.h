@@ -15,12 +15,13 @@ struct image {
 };
 
 struct module {
-	uintptr_t start, end, bias;
+	struct image image;
+	uintptr_t start, end;
 	uint32_t number; /* in the recording */
 	struct eh_frame frames;
 	bool is_openmp;
 	/* These tell it from a later file at the same address. */
-	uint64_t name_hash;
+	uint64_t name_hash, layout_hash;
 	const uint8_t *id_in_memory;
 	struct recording_id id;
 };

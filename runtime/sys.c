@@ -182,3 +182,24 @@ void bytes_copy(void *to, const void *from, size_t count)
 	for (size_t i = 0; i < count; i++)
 		((char *)to)[i] = ((const char *)from)[i];
 }
+
+static uint64_t mix(uint64_t hash, uint64_t word)
+{
+	hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+	return hash ^ hash >> 32;
+}
+
+uint64_t bytes_hash(uint64_t hash, const void *bytes, size_t count)
+{
+	const uint8_t *at = bytes;
+	uint64_t word;
+
+	hash = mix(hash, count);
+	for (; count >= sizeof(word); count -= sizeof(word), at += sizeof(word)) {
+		__builtin_memcpy(&word, at, sizeof(word));
+		hash = mix(hash, word);
+	}
+	word = 0;
+	bytes_copy(&word, at, count);
+	return mix(hash, word);
+}

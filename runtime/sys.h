@@ -104,3 +104,6 @@ uint64_t text_scan_number(const char **cursor);
 size_t bytes_length(const char *string);
 bool bytes_equal(const void *left, const void *right, size_t count);
 void bytes_copy(void *to, const void *from, size_t count);
+
+/* Takes the bytes into `hash`. Recordings are named by it, so it must stay as it is. */
+uint64_t bytes_hash(uint64_t hash, const void *bytes, size_t count);

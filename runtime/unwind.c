@@ -74,7 +74,7 @@ static void walk(struct unwinder *unwinder, struct cpu_registers *registers)
 			push_frame(unwinder, frame_key(0, 0));
 			return;
 		}
-		key = frame_key(module->number, pc - module->bias);
+		key = frame_key(module->number, pc - module->image.bias);
 		push_frame(unwinder, key | (in_call ? FRAME_IN_CALL : 0));
 		row = find_row(unwinder, module, key, pc);
 		if (row && row->frame_register == CPU_FP && !registers->value[CPU_FP]) {

@@ -163,6 +163,30 @@ moved() {
     each_way moved
 }
 
+# edition NUMBER: builds ./prog with no build ID, and always of the same size and time.
+edition() {
+    source_text | sed "s/sum = 1;/sum = $1;/" >main.c
+    compile -Wl,--build-id=none -frandom-seed=1 main.c -o prog
+    touch -d 2020-01-01 main.c prog
+}
+
+without_build_id() {
+    edition 1 && record
+    same "$(readelf -n prog | grep -c 'Build ID')" 0
+    cp prog copy && mv copy prog
+    is_sound main.c
+    objcopy --only-keep-debug prog prog.debug
+    objcopy --strip-all --add-gnu-debuglink=prog.debug prog
+    is_sound main.c
+    edition 1 && linecost reset ./prog && record
+    edition 2
+    contains "$(linecost info ./prog)" '0 of this build and 1 of others'
+}
+
+@test "with no build ID, runs outlast copying and stripping, and builds of one size and time stay apart" {
+    each_way without_build_id
+}
+
 @test "a function that a macro defines is no sign of an edit in a moved tree" {
     way=gcc
     mkdir old && { source_text && printf '#define GET(x) int get_##x(void) { return 1; }\nGET(one)\nint get_one(void);\n'; } >old/main.c
@@ -180,6 +204,19 @@ with_dwarf() {
 @test "DWARF may be split or compressed" {
     each_way with_dwarf -gsplit-dwarf
     each_way with_dwarf -gz
+}
+
+@test "DWARF that is compressed with zstd is read, or named as the trouble" {
+    way=plain
+    source_text >main.c
+    compile main.c -o prog
+    objcopy --compress-debug-sections=zstd prog || skip "this objcopy has no zstd"
+    record
+    if [[ $(linecost info ./prog) == *unreadable* ]]; then
+        contains "$(linecost ./prog 2>&1 | xargs -0)" 'compressed with zstd'
+        objcopy --decompress-debug-sections prog
+    fi
+    is_sound main.c
 }
 
 stripped() {

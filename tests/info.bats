@@ -13,7 +13,7 @@ row() {
 
 @test "a plain program is described, and not started" {
     source_file
-    gcc main.c -s -o prog
+    gcc main.c -s -Wl,--build-id -o prog
     same "$(row architecture)" "x86-64 ELF program, dynamically linked"
     same "$(row 'build ID')" "$(readelf -n prog | sed -n 's/.*Build ID: //p')"
     same "$(row 'debug info'), $(row symbols), $(row counters), $(row runtime)" "none, stripped, none, not linked"
@@ -21,6 +21,16 @@ row() {
     contains "$(row Next:)" "linecost run ./prog"
     contains "$(linecost info prog)" "compile with -g"
     [[ ! -e started ]]
+}
+
+@test "linecost cc links with a build ID, unless the command chooses otherwise" {
+    source_file
+    linecost cc gcc main.c -o prog
+    [[ $(row 'build ID') =~ ^[0-9a-f]{40}$ ]]
+    linecost cc gcc main.c -Xlinker --build-id=0x12345678 -o prog
+    same "$(row 'build ID')" 12345678
+    linecost cc gcc main.c -Wl,--build-id=none -o prog
+    same "$(row 'build ID')" "none, so builds are told apart by their code and data"
 }
 
 @test "each kind of counter is told apart" {

@@ -84,6 +84,35 @@ finds_the_inner_loop() {
     finds_the_inner_loop
 }
 
+@test "GCC's own libraries are not the user's code, even with debug information" {
+    mkdir -p x86_64-pc-linux-gnu/libgcc
+    (cd x86_64-pc-linux-gnu/libgcc && cp "$SOURCES"/{heavy.c,spin.h} . && gcc -O2 -g -c heavy.c)
+    gcc -O2 -g "$SOURCES/main.c" x86_64-pc-linux-gnu/libgcc/heavy.o -o prog
+    linecost run -f json -o profile.json ./prog
+    line_has main.c "outer call" '.cost > 55'
+    holds '[.files[].path | select(contains("libgcc"))] == []'
+    gcc -O2 "$SOURCES/main.c" x86_64-pc-linux-gnu/libgcc/heavy.o -o prog
+    contains "$(linecost info ./prog)" "compile with -g"
+}
+
+@test "a plug-in with no build ID is told from the one that it replaces" {
+    printf '#include "%s"\nvoid run(void) { SPIN(AMOUNT); }\n' "$SOURCES/spin.h" >plug.c
+    for amount in 60 61; do
+        gcc -O2 -g -fPIC -shared -Wl,--build-id=none -DAMOUNT=$amount plug.c -o $amount.so "${RUNTIME[@]}"
+    done
+    gcc -g "$SOURCES/reload.c" -o prog "${RUNTIME[@]}"
+    ./prog 60.so 61.so
+    profile
+    holds '(.functions[] | select(.name == "run" and .path != null).cost_ns) / .totals.cpu_ns | . > 0.3 and . < 0.7'
+}
+
+@test "the body of a coroutine is named after it" {
+    COMPILER=g++ build -O0 -std=c++20 "$SOURCES/coroutine.cc"
+    ./prog
+    profile
+    holds '.functions | max_by(.cost_ns).name | startswith("work(")'
+}
+
 @test "without -g, time is per function" {
     build -O2 -g0 "$SOURCES"/{main,heavy}.c
     ./prog

@@ -124,6 +124,15 @@ static bool has_coverage_library(struct invocation *invocation)
 	       g_file_test(folder, G_FILE_TEST_IS_DIR);
 }
 
+static bool chooses_build_id(const struct invocation *invocation)
+{
+	EACH_ARGUMENT(argument, invocation)
+		if (argument->role == ROLE_LINK &&
+		    strstr(argument->value ?: argument->text, "-build-id"))
+			return true;
+	return false;
+}
+
 static void add_runtime(struct wrapping *wrapping, GPtrArray *command)
 {
 	struct invocation *invocation = wrapping->compilation.invocation;
@@ -138,6 +147,9 @@ static void add_runtime(struct wrapping *wrapping, GPtrArray *command)
 		command_add_words(invocation, command, "-Xlinker -rpath -Xlinker");
 		command_add(invocation, command, folder);
 	}
+	/* Without one, the runtime reads the whole program at each start to identify it. */
+	if (!chooses_build_id(invocation))
+		command_add(invocation, command, "-Wl,--build-id");
 	command_add_words(invocation, command, "-llinecost " LINECOST_CLANG_WRAP);
 	/* --coverage would leave notes files under -flto, and add nothing under libtool's
 	 * -nostdlib. */

@@ -7,25 +7,27 @@
 #define EXPANDED(macro) STRING(macro)
 
 char linecost_anchor;
+[[gnu::used]] static struct linecost_identity identity;
 
 /* Objects from `linecost cc` name this, so that a link without the runtime says what is wrong. */
 HIDDEN [[gnu::alias("linecost_anchor")]] extern char link_with_linecost_cc;
 
 /* The note by which the runtime and the tools know a linked module. Coming after the program's
  * objects, the empty, aligned piece of the counters' section rounds it to whole pages. */
+/* clang-format off */
 __asm__(".pushsection linecost_counters, \"awR\", @nobits\n"
 	".balign 4096\n"
 	".popsection\n"
 	".hidden __start_linecost_counters, __stop_linecost_counters\n"
 	".pushsection .note.linecost, \"a\", @note\n"
 	".balign 4\n"
-	".long 9, 12, " EXPANDED(LINECOST_NOTE_TYPE) "\n"
-						     ".asciz \"" LINECOST_NOTE_NAME "\"\n"
-						     ".balign 4\n"
-						     ".long __start_linecost_counters - ., "
-						     "__stop_linecost_counters - .\n"
-						     ".long linecost_anchor - .\n"
-						     ".popsection\n");
+	".long 9, 16, " EXPANDED(LINECOST_NOTE_TYPE) "\n"
+	".asciz \"" LINECOST_NOTE_NAME "\"\n"
+	".balign 4\n"
+	".long __start_linecost_counters - ., __stop_linecost_counters - .\n"
+	".long linecost_anchor - ., identity - .\n"
+	".popsection\n");
+/* clang-format on */
 
 [[gnu::weak]] void linecost_attach_clang(void)
 {

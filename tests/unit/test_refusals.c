@@ -1,4 +1,5 @@
 /* Files whose lengths lie, or that nest too deeply, are refused, under caps on memory and time. */
+#include "runtime/identity.h"
 #include "instrument/source/annotate.h"
 #include "tools/read/gcov_files.h"
 #include "tools/read/json.h"
@@ -114,7 +115,7 @@ static void recording_overlaps(void)
 	g_autoptr(GError) error = nullptr;
 
 	for (uint64_t i = 0; i < 1000; i++) {
-		struct recording_id id = recording_id_from_file(i, 0);
+		struct recording_id id = identity_of_status(i, 0);
 		struct recording_block *block =
 			arena_alloc(&arena, sizeof(*block), RECORDING_REF_UNIT);
 

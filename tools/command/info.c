@@ -39,9 +39,15 @@ static void add_file(GString *out, const struct binary *binary, const struct ins
 		binary_is_library(binary) ? "shared library" :
 		binary->is_static	  ? "program, statically linked" :
 					    "program, dynamically linked");
-	add_row(out, "build ID", "%s",
-		found->build_id ?: "none, so builds are told apart by size and time");
-	add_row(out, "debug info", "%s", debug[found->debug]);
+	if (found->build_id)
+		add_row(out, "build ID", "%s", found->build_id);
+	else
+		add_row(out, "build ID", "none, so builds are told apart by %s",
+			binary->identified == BY_CONTENTS ? "their code and data" :
+							    "size and time");
+	add_row(out, "debug info", "%s",
+		found->debug == DEBUG_NONE && binary_debug_trouble(binary) ? "unreadable" :
+									     debug[found->debug]);
 	add_row(out, "symbols", "%s", found->has_symbols ? "yes" : "stripped");
 }
 
@@ -155,7 +161,9 @@ static void add_next_step(GString *out, const struct view_options *options, cons
 	else
 		paragraph(out, options, STYLE_BOLD, "Next: Time it with `linecost run %s`.",
 			  quoted);
-	if (found->debug == DEBUG_NONE)
+	if (found->debug == DEBUG_NONE && binary_debug_trouble(binary))
+		paragraph(out, options, STYLE_PLAIN, "Its %s", binary_debug_trouble(binary));
+	else if (found->debug == DEBUG_NONE)
 		paragraph(out, options, STYLE_PLAIN, "For time per line, compile with -g.");
 	if (!has_counters(found) && !found->notes_unreadable)
 		paragraph(out, options, STYLE_PLAIN,

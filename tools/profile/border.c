@@ -71,6 +71,15 @@ bool border_is_system(const char *path)
 	       !g_str_has_suffix(path, "<stdin>"); /* <built-in> and the like */
 }
 
+bool border_is_toolchain(const char *directory)
+{
+	/* GCC builds each in a folder of its name, inside one that is named after the target. */
+	return directory && fnmatch("*/x86_64-*/"
+				    "@(libgcc|libstdc++-v3|libgfortran|libgomp|libquadmath|"
+				    "libatomic|libsanitizer)",
+				    directory, FNM_EXTMATCH | FNM_LEADING_DIR) == 0;
+}
+
 bool border_is_system_library(const char *path)
 {
 	return g_str_has_prefix(path, "/usr/lib") || g_str_has_prefix(path, "/lib");

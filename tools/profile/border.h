@@ -17,6 +17,10 @@ bool border_widens(const struct border *border);
 /* Whether the path lies in a system or compiler include directory. */
 bool border_is_system(const char *path);
 
+/* Whether code that was compiled in this folder is GCC's own, such as libgcc or libstdc++. Some
+ * builds of GCC leave debug information in those. The folder may be null. */
+bool border_is_toolchain(const char *directory);
+
 bool border_is_system_library(const char *path);
 
 /* Whether an --include names the function or its library. It changes no rule, so any thread may

@@ -1,6 +1,7 @@
 /* An ELF program or library, as a file. */
 #include "tools/read/binary.h"
 
+#include "runtime/identity.h"
 #include "tools/base/fail.h"
 #include "tools/base/files.h"
 
@@ -82,11 +83,14 @@ static void read_notes(struct binary *binary, const GElf_Phdr *segment)
 
 		if (note.n_namesz == sizeof(LINECOST_NOTE_NAME) &&
 		    note.n_type == LINECOST_NOTE_TYPE &&
-		    memcmp(name, LINECOST_NOTE_NAME, note.n_namesz) == 0)
+		    memcmp(name, LINECOST_NOTE_NAME, note.n_namesz) == 0) {
 			binary->has_runtime = true;
+			if (note.n_descsz >= sizeof(struct linecost_note))
+				binary->identified = MAX(binary->identified, BY_CONTENTS);
+		}
 		if (note.n_namesz == sizeof("GNU") && note.n_type == NT_GNU_BUILD_ID &&
-		    memcmp(name, "GNU", note.n_namesz) == 0 && !binary->has_build_id) {
-			binary->has_build_id = true;
+		    memcmp(name, "GNU", note.n_namesz) == 0 && binary->identified != BY_BUILD_ID) {
+			binary->identified = BY_BUILD_ID;
 			memcpy(&binary->id, (const char *)data->d_buf + contents_at,
 			       MIN(note.n_descsz, sizeof(binary->id)));
 		}
@@ -150,9 +154,14 @@ struct binary *binary_open(const char *path, GError **error)
 	binary->name = files_base_name(binary->path);
 	stat(path, &status);
 	binary->modified_ns = files_modified_ns(&status);
-	if (!binary->has_build_id)
-		binary->id = recording_id_from_file((uint64_t)status.st_size,
-						    (uint64_t)binary->modified_ns);
+	if (binary->identified == BY_STATUS && !binary_is_library(binary))
+		binary->identified = BY_CONTENTS;
+	if (binary->identified == BY_CONTENTS)
+		binary->id = identity_of_contents(g_bytes_get_data(binary->bytes, nullptr),
+						  g_bytes_get_size(binary->bytes));
+	if (binary->identified == BY_STATUS)
+		binary->id =
+			identity_of_status((uint64_t)status.st_size, (uint64_t)binary->modified_ns);
 	return g_steal_pointer(&binary);
 }
 
@@ -195,6 +204,19 @@ const uint8_t *binary_bytes_at(const struct binary *binary, uint64_t address, si
 	}
 	*size_bytes = 0;
 	return nullptr;
+}
+
+const char *binary_debug_trouble(const struct binary *binary)
+{
+	enum { ZSTD = 2 }; /* ELFCOMPRESS_ZSTD, which glibc has from 2.37 on */
+	GElf_Shdr header;
+	GElf_Chdr compression;
+
+	if (!gelf_getchdr(binary_section(binary, ".debug_info", &header), &compression) ||
+	    compression.ch_type != ZSTD)
+		return nullptr;
+	return "debug information is compressed with zstd, which this system's libelf cannot read. "
+	       "Link with -gz=zlib, or use objcopy --decompress-debug-sections.";
 }
 
 /* Strings may follow other constants with no terminator in between. */

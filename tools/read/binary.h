@@ -12,7 +12,7 @@ struct binary {
 	GBytes *bytes;
 	Elf *elf;
 	struct recording_id id;
-	bool has_build_id;
+	enum { BY_STATUS, BY_CONTENTS, BY_BUILD_ID } identified;
 	bool has_runtime; /* it was linked with -llinecost */
 	bool is_static;
 	int64_t modified_ns;
@@ -38,6 +38,10 @@ static inline Elf_Scn *binary_section(const struct binary *binary, const char *n
 
 /* Borrows the file's bytes from `address` to the end of their segment, or returns null. */
 const uint8_t *binary_bytes_at(const struct binary *binary, uint64_t address, size_t *size_bytes);
+
+/* What to say if its debug information is compressed with zstd, which libelf reads from 0.189 on,
+ * and only if it was built to. Returns null for any other. */
+const char *binary_debug_trouble(const struct binary *binary);
 
 /* The .gcda files that its gcov counters are written to. The strings are borrowed. */
 GPtrArray *binary_gcda_paths(const struct binary *binary);

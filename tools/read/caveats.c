@@ -65,7 +65,13 @@ static void judge_module(struct reading *reading, const struct module *module)
 			     "Left out runs of another build of %s, whose time goes to its "
 			     "callers. Use `linecost reset`, and run again.",
 			     module->name);
-	if (module->is_user && !module->has_lines && profile->sampled)
+	if (!module->is_user || module->has_lines)
+		return;
+	if (module->binary && binary_debug_trouble(module->binary) && module->debug &&
+	    !debug_has_lines(module->debug))
+		profile_warn(profile, "%s: its %s", module->name,
+			     binary_debug_trouble(module->binary));
+	else if (profile->sampled)
 		profile_warn(profile,
 			     "%s has no debug information, so time is per function. Add -g.",
 			     module->name);

@@ -5,6 +5,8 @@
  */
 #include "tools/read/debug.h"
 
+#include "tools/profile/border.h"
+
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
 #include <string.h>
@@ -47,9 +49,28 @@ static Dwarf *get_dwarf(struct debug *debug)
 	return dwfl_module_getdwarf(debug->module, &bias);
 }
 
+static const char *string_of(Dwarf_Die *die, unsigned name)
+{
+	Dwarf_Attribute attribute;
+
+	return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+}
+
+/* Starts from a null *unit, and returns false after the last. GCC's own libraries are passed over,
+ * so that they are known by their symbols whether or not they came with debug information. */
+static bool next_unit(struct debug *debug, Dwarf_CU **unit, Dwarf_Die *die)
+{
+	Dwarf *dwarf = get_dwarf(debug);
+
+	while (dwarf && dwarf_get_units(dwarf, *unit, unit, nullptr, nullptr, die, nullptr) == 0)
+		if (!border_is_toolchain(string_of(die, DW_AT_comp_dir)))
+			return true;
+	return false;
+}
+
 bool debug_has_lines(struct debug *debug)
 {
-	return get_dwarf(debug) != nullptr;
+	return next_unit(debug, &(Dwarf_CU *){}, &(Dwarf_Die){});
 }
 
 const char *debug_section(struct debug *debug, const char *name, size_t *size_bytes)
@@ -129,13 +150,6 @@ struct unit_walk {
 	size_t unplaced;
 	bool everywhere; /* look for functions inside types and other functions too */
 };
-
-static const char *string_of(Dwarf_Die *die, unsigned name)
-{
-	Dwarf_Attribute attribute;
-
-	return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
-}
 
 /* An inherited attribute numbers its files as its own unit does, which differs under LTO. */
 static struct position position_of(Dwarf_Die *die, unsigned file_name, unsigned line_name)
@@ -345,11 +359,10 @@ static void walk_unit(struct unit_walk *walk, Dwarf_CU *unit)
 
 void debug_find_lines(struct debug *debug, struct site *sites, size_t count)
 {
-	Dwarf *dwarf = count ? get_dwarf(debug) : nullptr;
 	Dwarf_CU *unit = nullptr;
 	Dwarf_Die die;
 
-	while (dwarf && dwarf_get_units(dwarf, unit, &unit, nullptr, nullptr, &die, nullptr) == 0) {
+	while (count && next_unit(debug, &unit, &die)) {
 		struct unit_walk walk = {
 			.debug = debug, .die = die, .sites = sites, .count = count
 		};
@@ -365,8 +378,7 @@ GArray *debug_list_files(struct debug *debug)
 	Dwarf_CU *unit = nullptr;
 	Dwarf_Die die;
 
-	while (dwarf_get_units(get_dwarf(debug), unit, &unit, nullptr, nullptr, &die, nullptr) ==
-	       0) {
+	while (next_unit(debug, &unit, &die)) {
 		Dwarf_Files *files;
 		size_t count;
 

@@ -54,8 +54,7 @@ static struct file *file_of(struct frames *frames, const struct module *module,
 		return file;
 	file = locator_source(&reading->locator, reading->profile, position->directory,
 			      position->path, nullptr, module->binary->modified_ns);
-	/* The second kind is a static library's, such as libgcc, that came with debug information.
-	 */
+	/* The second kind is a static library's that came with debug information. */
 	if (!file->counted && !file->timed &&
 	    (!module->is_user ||
 	     (module->has_counts && !module->spans && file->state == SOURCE_MISSING)))
