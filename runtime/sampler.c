@@ -20,6 +20,8 @@ enum {
 	/* The first perf event on a machine takes milliseconds to open: spare short runs that. */
 	PERF_AFTER_NS = 16 * NS_PER_MS,
 	ANSWER_WAIT_NS = 50 * NS_PER_MS,
+	SETTLE_CPU_NS = 250000,
+	SETTLE_WAIT_NS = 200 * NS_PER_MS, /* for a thread that gets no turn on a CPU */
 	MAX_DEBT_PER_SAMPLE_NS = 32 * NS_PER_MS,
 	WATCH_NS = 10 * NS_PER_MS,
 	/* A walk is followed by this many times its own length without one. */
@@ -378,13 +380,23 @@ static bool is_using_cpu(const struct thread *thread)
 	return sys_clock_ns(clock) > before_ns;
 }
 
+/* A worker that has just handed in its last job is still on its way to sleep, so it gets a moment.
+ */
 bool sampler_finds_busy(struct thread *thread)
 {
+	clockid_t clock = sys_thread_clock(thread->tid, CLOCK_EXACT);
+	uint64_t enough_ns = sys_clock_ns(clock) + SETTLE_CPU_NS;
+	uint64_t deadline_ns = sys_clock_ns(CLOCK_MONOTONIC) + SETTLE_WAIT_NS;
 	char stat[128];
 
-	if (!sys_read_thread_file(thread->tid, "stat", stat, sizeof(stat)))
-		return load(&thread->running) && is_using_cpu(thread);
-	return *sys_stat_fields(stat) == 'R' && !sampler_ask(thread);
+	while (sys_read_thread_file(thread->tid, "stat", stat, sizeof(stat))) {
+		if (*sys_stat_fields(stat) != 'R')
+			return false;
+		if (sys_clock_ns(clock) > enough_ns || sys_clock_ns(CLOCK_MONOTONIC) > deadline_ns)
+			return !sampler_ask(thread);
+		sys_nap();
+	}
+	return load(&thread->running) && is_using_cpu(thread);
 }
 
 bool sampler_claims_overflow(const siginfo_t *info, const ucontext_t *context)

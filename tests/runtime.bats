@@ -61,6 +61,18 @@ on_small_disk() {
     same "$(verdict)" "1 1000 false"
 }
 
+@test "a worker that is about to sleep when the program ends leaves the report exact" {
+    local exact=0
+    linecost cc gcc -pthread "$SCENES" -o prog
+    for _ in {1..20}; do
+        rm -rf prog.linecost
+        ./prog last_job
+        [[ $(verdict) == *true ]] || exact=$((exact + 1))
+    done
+    # A stalled virtual CPU can make the worker seem to work on.
+    ((exact >= 15))
+}
+
 @test "SIGKILL leaves the last checkpoint, and the report says so" {
     build_scenes
     start_server

@@ -240,6 +240,28 @@ static void deep(void)
 	descend(1500);
 }
 
+static volatile int handed_in;
+
+static void *finish_job(void *unused)
+{
+	handed_in = 1;
+	for (volatile int turn = 0; turn < 20000; turn++)
+		continue;
+	pause();
+	return unused;
+}
+
+/* Ends while a worker is on its way to sleep. */
+static void last_job(void)
+{
+	pthread_t worker;
+
+	pthread_create(&worker, NULL, finish_job, NULL);
+	while (!handed_in)
+		continue;
+	_exit(0);
+}
+
 #define SCENE(name)         \
 	{                   \
 #name, name \
@@ -253,6 +275,7 @@ static const struct {
 	SCENE(crash),	      SCENE(overrun),	  SCENE(bare_exit),   SCENE(bare_fork),
 	SCENE(cancel_midway), SCENE(cancel_self), SCENE(drop_rights), SCENE(family),
 	SCENE(read_back),     SCENE(watch_crash), SCENE(grow),	      SCENE(deep),
+	SCENE(last_job),
 };
 
 int main(int argc, char **argv)
