@@ -240,12 +240,17 @@ static void deep(void)
 	descend(1500);
 }
 
-static volatile int handed_in;
+static volatile int handed_in, ending;
 
 static void *finish_job(void *unused)
 {
+	unsigned long long end;
+
 	handed_in = 1;
-	for (volatile int turn = 0; turn < 20000; turn++)
+	while (!ending)
+		continue;
+	end = __builtin_ia32_rdtsc() + 300000; /* about 0.1 ms */
+	while (__builtin_ia32_rdtsc() < end)
 		continue;
 	pause();
 	return unused;
@@ -259,6 +264,7 @@ static void last_job(void)
 	pthread_create(&worker, NULL, finish_job, NULL);
 	while (!handed_in)
 		continue;
+	ending = 1;
 	_exit(0);
 }
 
