@@ -8,9 +8,13 @@ LDCONFIG ?= ldconfig
 CFLAGS ?= -O2 -g
 # For the tools alone, such as -fsanitize=address: the runtime lives inside other programs.
 TOOL_FLAGS ?=
-# Where GCC 16 is not the default compiler, Debian and Ubuntu have it under this name.
+
+IS_RECENT = $(1) -E -dM -x c /dev/null 2>/dev/null | \
+	awk '/ __GNUC__ / && $$3 >= 16 || / __clang_major__ / && $$3 >= 22 { ok = 1 } END { exit !ok }'
+# Chosen at its first use, which is after `make deps`.
 ifeq ($(origin CC),default)
-CC = $(if $(shell command -v gcc-16),gcc-16,gcc)
+CC = $(eval CC := $(firstword \
+	$(shell for cc in gcc gcc-16 clang-22; do $(call IS_RECENT,$$cc) && echo $$cc && break; done) gcc))$(CC)
 endif
 
 ifeq ($(MAKELEVEL)$(filter -j%,$(MAKEFLAGS)),0)
@@ -52,9 +56,8 @@ all: $(BUILD)/bin/linecost $(LIBRARIES)
 AFTER_DEPS = $(filter deps,$(MAKECMDGOALS))
 
 compiler: | $(AFTER_DEPS)
-	@$(CC) -E -dM -x c /dev/null | awk '$$2 == "__GNUC__" && $$3 >= 16 || \
-		$$2 == "__clang_major__" && $$3 >= 22 { fit = 1 } END { exit !fit }' || \
-		{ echo "Building linecost needs GCC 16 or clang 22; install one, and name it in CC" >&2; exit 1; }
+	@$(call IS_RECENT,$(CC)) || \
+		{ echo "Building linecost needs GCC 16 or clang 22; install one, or name it in CC" >&2; exit 1; }
 
 $(BUILD)/guest/%.o: %.c Makefile | compiler
 	@mkdir -p $(@D)

@@ -23,7 +23,7 @@ repeat() {
 }
 
 @test "C23" {
-    counts_as_marked c23.c -std=c23 -w
+    counts_as_marked c23.c -std=c2x -w
 }
 
 @test "constants stay constant, types and lifetimes stay, and pure calls are not merged" {
