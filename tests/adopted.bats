@@ -90,6 +90,26 @@ END
     done
 }
 
+@test "files that are left out get no counters, and the rest keep those of each thread" {
+    printf '%s\n' '#include <algorithm>' 'int main() {' 'int numbers[] = { 1, 2, 3 }, sum = 0;' \
+        'std::for_each(numbers, numbers + 3, [&](int n) {' 'sum += n;' '});' 'return sum - 6;' '}' >each.cc
+    counted_files() {
+        linecost ./prog --include '*' -f json | jq '[.files[] | select(any(.lines[]; .runs != null))] | length'
+    }
+    for build in 'clang++ -O2' 'g++ -O0'; do
+        read -ra cc <<<"linecost cc $build"
+        "${cc[@]}" each.cc -o prog && ./prog
+        (($(counted_files) > 1))
+        for choice in -fprofile-exclude-files=/include/ -fprofile-filter-files=each; do
+            same "$("${cc[@]}" $choice -c each.cc 2>&1 && "${cc[@]}" $choice each.o -o prog 2>&1)" ""
+            run -1 grep -w lock <(objdump -d each.o)
+            ./prog
+            same "$(field runs each.cc 5) $(counted_files) $(find . -name '*.gc??')" '3 1 '
+            linecost reset ./prog
+        done
+    done
+}
+
 @test "a source without code builds without a word" {
     echo 'int number = 1;' >data.cc
     for compiler in g++ clang++; do

@@ -45,7 +45,7 @@ static bool matches(const char *text, const char *globs)
 	for (size_t length; (length = strcspn(globs, " "));
 	     globs += length + (globs[length] == ' ')) {
 		g_strlcpy(glob, globs, MIN(length + 1, sizeof(glob)));
-		if (fnmatch(glob, text, 0) == 0)
+		if (fnmatch(glob, text, FNM_EXTMATCH) == 0)
 			return true;
 	}
 	return false;

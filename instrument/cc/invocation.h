@@ -51,7 +51,7 @@ void invocation_clear(struct invocation *invocation);
 
 #define EACH_ARGUMENT(item, invocation) EACH_VALUE(argument, item, (invocation)->arguments)
 
-/* The last option that matches any of the globs, which are parted by blanks; or null. */
+/* The last option that matches any of the extended globs, which are parted by blanks; or null. */
 const struct argument *invocation_find(const struct invocation *invocation, const char *globs);
 
 /* Whether the last of the options matching `on` or `off` matches `on`. */

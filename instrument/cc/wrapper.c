@@ -9,9 +9,10 @@
 
 /* With these, gcov's counters are left as they are: the code is not final in the compiler's
  * assembly, other files are named after that, or the user has own plans for the counters. */
-#define KEEP_GCOV                                                                       \
-	"-fprofile-* -ftest-coverage -emit-llvm -masm=intel -mcmodel=large -dumpbase* " \
-	"-dumpdir -fmodule-output* -MJ* *-serialize-diagnostics"
+#define KEEP_GCOV                                                                 \
+	"-fprofile-!(exclude-files=*|filter-files=*) -ftest-coverage -emit-llvm " \
+	"-masm=intel -mcmodel=large -dumpbase* -dumpdir -fmodule-output* -MJ* "   \
+	"*-serialize-diagnostics"
 #define ALL_ROLES (~(enum role)ROLE_LANGUAGE)
 
 struct wrapping {
