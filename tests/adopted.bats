@@ -98,7 +98,8 @@ END
     }
     for build in 'clang++ -O2' 'g++ -O0'; do
         read -ra cc <<<"linecost cc $build"
-        "${cc[@]}" each.cc -o prog && ./prog
+        "${cc[@]}" each.cc -o prog
+        ./prog
         (($(counted_files) > 1))
         for choice in -fprofile-exclude-files=/include/ -fprofile-filter-files=each; do
             same "$("${cc[@]}" $choice -c each.cc 2>&1 && "${cc[@]}" $choice each.o -o prog 2>&1)" ""
